@@ -1,0 +1,156 @@
+//! The actors, each the owner of one resource and its lifetime.
+//!
+//! Invariants: no handler waits or searches; a call's work runs on a bounded pool against an immutable
+//! snapshot; every front goes through [`System::call`]; only the bridge's client names rmcp.
+
+mod address;
+pub mod bridge;
+mod corpus;
+mod front;
+mod indexer;
+pub mod metrics;
+mod playbook;
+mod request;
+mod routing;
+pub mod status;
+mod supervisor;
+#[cfg(test)]
+mod tests;
+
+use std::{sync::Arc, time::Duration};
+
+pub use front::QUEUE_LIMIT;
+use ractor::{Actor, ActorRef};
+pub use request::{Answer, Built, Marked, Request, XcodeDocuments};
+use tokio::sync::{Semaphore, broadcast, watch};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use self::{address::Address, metrics::Metrics, supervisor::Supervisor};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    index::progress::Progress,
+};
+
+/// How long shutdown waits for a build to clean up and for the bridge's child to be reaped.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(400);
+
+pub type ProgressSink = watch::Sender<Option<Progress>>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lifetime {
+    /// One command, then exit: no background work.
+    Command,
+    Server,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// The index, the vectors or the asset changed.
+    Index(String),
+    Bridge {
+        state: bridge::State,
+        description: String,
+    },
+    /// `topics` are those whose text changed; `None` is the playbook's own page.
+    Playbook {
+        topics: Vec<Option<String>>,
+        list_changed: bool,
+    },
+}
+
+/// What outlives any actor's restart: the addresses, and what all of them report to.
+pub struct System {
+    pub config: Config,
+    pub metrics: Metrics,
+    pub bridge_state: watch::Sender<bridge::Report>,
+    lifetime: Lifetime,
+    events: broadcast::Sender<Event>,
+    admission: Arc<Semaphore>,
+    stopping: CancellationToken,
+    /// Work that must clean up before the process ends.
+    cleanups: TaskTracker,
+    front: Address<front::Serve>,
+    corpus: Address<corpus::Message>,
+    indexer: Address<indexer::Message>,
+    bridge: Address<bridge::Message>,
+    playbook: Address<playbook::Message>,
+}
+
+pub struct Running {
+    pub system: Arc<System>,
+    supervisor: ActorRef<()>,
+}
+
+impl Running {
+    pub async fn start(config: Config, lifetime: Lifetime) -> Result<Self> {
+        let system = Arc::new(System {
+            config,
+            metrics: Metrics::default(),
+            bridge_state: watch::Sender::default(),
+            lifetime,
+            events: broadcast::Sender::new(64),
+            admission: Arc::new(Semaphore::new(QUEUE_LIMIT)),
+            stopping: CancellationToken::new(),
+            cleanups: TaskTracker::new(),
+            front: Address::default(),
+            corpus: Address::default(),
+            indexer: Address::default(),
+            bridge: Address::default(),
+            playbook: Address::default(),
+        });
+        let (supervisor, _) = Actor::spawn(None, Supervisor, system.clone()).await.map_err(Error::internal)?;
+        Ok(Self { system, supervisor })
+    }
+
+    pub async fn shut_down(self) {
+        let system = &self.system;
+        system.stopping.cancel();
+        system.front.close();
+        system.corpus.close();
+        system.indexer.close();
+        system.bridge.close();
+        system.playbook.close();
+        system.cleanups.close();
+        let stopped = async {
+            self.supervisor.stop_children_and_wait(None, None).await;
+            self.supervisor.stop(None);
+            system.cleanups.wait().await;
+        };
+        let _ = tokio::time::timeout(SHUTDOWN_GRACE, stopped).await;
+    }
+}
+
+impl System {
+    /// Dropping the future cancels the work, except a build that another call waits for.
+    pub async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Marked<Answer>> {
+        let data = self.front.ask(|reply| front::Serve { request, progress, reply }).await?;
+        Ok(Marked::new(data, self.config.sample))
+    }
+
+    pub fn events(&self) -> broadcast::Receiver<Event> {
+        self.events.subscribe()
+    }
+
+    /// From now on, edits to the playbook are announced.
+    pub fn watch_playbook(&self) {
+        self.playbook.tell(playbook::Message::Watch);
+    }
+
+    /// Has the bridge find out its state, without waiting for it.
+    pub fn wake_bridge(&self) {
+        self.bridge.tell(bridge::Message::Wake);
+    }
+
+    fn announce(&self, event: Event) {
+        let _ = self.events.send(event);
+    }
+
+    fn after(self: &Arc<Self>, delay: Duration, act: impl FnOnce(&Self) + Send + 'static) {
+        let system = self.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(delay).await;
+            act(&system);
+        });
+    }
+}

@@ -1,0 +1,267 @@
+//! The first pass of a build: what each row says of itself.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Entry, Id, Key, NONE, Shape, Signature,
+    catalog::{ID_BITS, key_record, title_of},
+    entry::sixteenths_of_log,
+    flag,
+    manifest::{Class, Framework},
+    words,
+};
+use crate::{
+    corpus::{Platform, Row, RowId, Support, layout, uri},
+    error::{Error, Result},
+};
+
+/// What the second pass needs of an entry, beside the entry.
+#[derive(Clone, Copy, Default)]
+pub struct Links {
+    pub parent: u64,
+    /// Equal for overloads.
+    pub family: u64,
+    /// Equal for a member and its inherited copies; zero for what cannot be one.
+    pub likeness: u64,
+}
+
+/// Numbers the distinct values that it is given.
+pub struct Table<T> {
+    pub values: Vec<T>,
+    places: FxHashMap<T, u16>,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), places: FxHashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Table<T> {
+    fn place(&mut self, value: T) -> Result<u16> {
+        if let Some(&place) = self.places.get(&value) {
+            return Ok(place);
+        }
+        let place = u16::try_from(self.values.len()).map_err(|_| too_large())?;
+        self.values.push(value.clone());
+        self.places.insert(value, place);
+        Ok(place)
+    }
+}
+
+#[derive(Default)]
+pub struct Draft {
+    pub entries: Vec<Entry>,
+    pub links: Vec<Links>,
+    pub titles: Vec<u8>,
+    pub keys: Vec<u64>,
+    pub by_uri: FxHashMap<u64, Id>,
+    /// The URI of each owner, in case it has no page.
+    pub parents: FxHashMap<u64, (String, Id)>,
+    /// A type's URI hash, and its supertypes' names.
+    pub supertypes: Vec<(u64, Vec<String>)>,
+    pub lengths: Vec<u32>,
+    pub supports: Table<Support>,
+    pub classes: Table<Class>,
+    pub frameworks: Vec<Framework>,
+    framework_names: Table<String>,
+    support_of_json: FxHashMap<u64, u16>,
+    vocabulary_families: FxHashSet<u64>,
+}
+
+impl Draft {
+    pub fn title(&self, id: Id) -> &str {
+        title_of(&self.entries, &self.titles, id)
+    }
+
+    /// Returns the row's entry. A list of links gets none.
+    pub fn add(&mut self, row_id: RowId, row: &Row, in_vocabulary: bool) -> Result<Option<Id>> {
+        let framework = self.count_in_framework(row)?;
+        let (page_uri, anchor) = uri::split_anchor(&row.uri);
+        let page_hash = Key::Uri(page_uri).hash();
+        if let Some(anchor) = anchor.filter(|anchor| layout::is_link_list(anchor)) {
+            if anchor.eq_ignore_ascii_case("Relationships") {
+                self.note_supertypes(page_hash, &row.content);
+            }
+            return Ok(None);
+        }
+        let mut length = 0;
+        for (title, part) in layout::parts(&row.content) {
+            if title == "Relationships" {
+                self.note_supertypes(page_hash, part);
+            }
+            length += if layout::is_link_list(title) { 0 } else { part.len() as u32 };
+        }
+        let role = row.role_heading.clone().or_else(|| row.symbol().kind).unwrap_or_default();
+        let shape = if anchor.is_some() { Shape::Section } else { Shape::of(row, &role) };
+        let (parent_uri, segment) = if anchor.is_some() { (page_uri, "") } else { uri::split_last(page_uri) };
+        let flags = flags(row, shape, &role, segment) | if in_vocabulary { flag::IN_VOCABULARY } else { 0 };
+        let entry = Entry {
+            row: row_id,
+            support: self.support(&row.platforms)?,
+            framework,
+            class: self.classes.place(Class { kind: row.kind.clone(), role })?,
+            shape: shape as u8,
+            flags,
+            ..Entry::default()
+        };
+        let id = self.push(entry, &row.uri, &row.title, parent_uri)?;
+        self.lengths[id as usize] = length;
+        if shape == Shape::Section {
+            return Ok(Some(id));
+        }
+        let signature = Signature::of(&row.title, entry.has(flag::QUALIFIED));
+        let links = &mut self.links[id as usize];
+        links.family = if shape.is_prose() || shape.is_type() { page_hash } else { family(links.parent, &signature) };
+        if !entry.has(flag::TOP_LEVEL) && !shape.is_prose() && !shape.is_type() {
+            links.likeness = likeness(row, &signature);
+        }
+        if in_vocabulary && self.vocabulary_families.insert(links.family) {
+            self.frameworks[usize::from(framework)].weight += 1.0;
+        }
+        self.add_keys(id, row, &entry, &signature);
+        Ok(Some(id))
+    }
+
+    /// Stands in for an owner that has no page, so that its members still resolve.
+    pub fn add_absent(&mut self, uri: &str, member: Id) -> Result<Id> {
+        let (parent_uri, segment) = uri::split_last(uri);
+        let name = uri::segment_name(segment);
+        let top_level = if is_module(parent_uri) { flag::TOP_LEVEL } else { 0 };
+        let entry = Entry {
+            shape: Shape::Absent as u8,
+            flags: top_level,
+            support: self.supports.place(Support::default())?,
+            ..self.entries[member as usize]
+        };
+        let id = self.push(
+            entry,
+            uri,
+            name.split('-').find(|part| part.starts_with(char::is_alphabetic)).unwrap_or(name),
+            parent_uri,
+        )?;
+        self.links[id as usize].family = Key::Uri(uri).hash();
+        Ok(id)
+    }
+
+    pub fn finish_lengths(&mut self) {
+        for (entry, length) in self.entries.iter_mut().zip(std::mem::take(&mut self.lengths)) {
+            entry.length = sixteenths_of_log(length);
+        }
+    }
+
+    fn push(&mut self, entry: Entry, uri: &str, title: &str, parent_uri: &str) -> Result<Id> {
+        let id = self.entries.len() as Id;
+        self.titles.extend(title.as_bytes());
+        let title_end = u32::try_from(self.titles.len()).ok().filter(|_| id < 1 << ID_BITS).ok_or_else(too_large)?;
+        self.entries.push(Entry { title_end, owner: NONE, family: id, name: NONE, ..entry });
+        self.lengths.push(0);
+        let (hash, parent) = (Key::Uri(uri).hash(), Key::Uri(parent_uri).hash());
+        self.by_uri.entry(hash).or_insert(id);
+        self.keys.push(key_record(hash, id));
+        self.links.push(Links { parent, ..Links::default() });
+        if !self.by_uri.contains_key(&parent) && parent_uri.rfind('/').is_some_and(|slash| slash > 0) {
+            self.parents.entry(parent).or_insert_with(|| (parent_uri.to_owned(), id));
+        }
+        Ok(id)
+    }
+
+    fn add_keys(&mut self, id: Id, row: &Row, entry: &Entry, signature: &Signature) {
+        let mut add = |key: Key| self.keys.push(key_record(key.hash(), id));
+        if entry.shape().is_prose() || entry.has(flag::QUALIFIED) || signature.base.contains(' ') {
+            add(Key::Title(&row.title));
+        }
+        if entry.has(flag::ATTRIBUTE) {
+            let parts: Vec<&str> = words::parts(signature.base).collect();
+            (1..parts.len()).for_each(|first| add(Key::Attribute(&parts[first..].concat())));
+        }
+        if row.symbol.contains("\"c:")
+            && let Some(identifier) = row.symbol().precise_identifier
+            && let Some(old_name) = identifier.rsplit([')', '@']).next().filter(|&name| name != signature.base)
+        {
+            add(Key::ObjC(old_name));
+        }
+    }
+
+    fn count_in_framework(&mut self, row: &Row) -> Result<u16> {
+        let place = match self.framework_names.places.get(&row.framework) {
+            Some(&place) => place,
+            None => {
+                self.frameworks.push(Framework { name: row.framework.clone(), root: NONE, ..Framework::default() });
+                self.framework_names.place(row.framework.clone())?
+            }
+        };
+        let framework = &mut self.frameworks[usize::from(place)];
+        framework.documents += 1;
+        if framework.module.is_empty() && !row.uri.starts_with("/tutorials/") && !row.uri.starts_with("/guides/") {
+            framework.module = uri::module(&row.uri).to_owned();
+        }
+        Ok(place)
+    }
+
+    fn support(&mut self, json: &str) -> Result<u16> {
+        let hash = crate::hash(json);
+        if let Some(&place) = self.support_of_json.get(&hash) {
+            return Ok(place);
+        }
+        let place = self.supports.place(Support::of(&Platform::list(json)))?;
+        self.support_of_json.insert(hash, place);
+        Ok(place)
+    }
+
+    fn note_supertypes(&mut self, page: u64, text: &str) {
+        self.supertypes.push((page, layout::supertypes(text).into_iter().map(str::to_owned).collect()));
+    }
+}
+
+fn is_module(path: &str) -> bool {
+    path.bytes().filter(|&b| b == b'/').count() <= 2
+}
+
+fn flags(row: &Row, shape: Shape, role: &str, segment: &str) -> u8 {
+    let head = Signature::of(&row.title, false).base;
+    let is_attribute = || {
+        let marks = ["@propertyWrapper", "@resultBuilder", "@globalActor", "@attached"];
+        row.declaration().is_some_and(|code| marks.iter().any(|mark| code.contains(mark)))
+    };
+    // A key such as `com.apple.security.app-sandbox` has its dots in the URI too.
+    let is_qualified = head.contains('.')
+        && head.ends_with(words::is_word_char)
+        && !head.contains(' ')
+        && !segment.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head));
+    [
+        (flag::TOP_LEVEL, shape != Shape::Section && is_module(uri::split_last(&row.uri).0)),
+        (flag::QUALIFIED, row.is_symbol() && is_qualified),
+        (flag::ATTRIBUTE, (shape.is_type() || shape == Shape::Macro) && is_attribute()),
+        (flag::RELEASE_NOTES, row.framework.ends_with("Release Notes") || row.framework == "Updates"),
+        (flag::HAS_SUMMARY, !row.summary().is_empty()),
+        (flag::STATIC, role.starts_with("Type ") || role.ends_with("Case")),
+    ]
+    .iter()
+    .fold(0, |all, &(flag, holds)| if holds { all | flag } else { all })
+}
+
+/// Overloads share a base name. Initializers, and callbacks such as `tableView(_:didSelectRowAt:)`,
+/// are told apart by their labels.
+fn family(owner: u64, signature: &Signature) -> u64 {
+    let mut labels = signature.labels();
+    let (first, second) = (labels.next().unwrap_or(""), labels.next().unwrap_or(""));
+    let is_callback = first == "_" && (words::parts(second).nth(1).is_some() || labels.any(|l| l.starts_with("did")));
+    let distinction = match signature.base {
+        "init" => first,
+        _ if is_callback => signature.labels.unwrap_or(""),
+        _ => "",
+    };
+    owner ^ crate::hash(signature.base) ^ crate::hash(distinction).rotate_left(1)
+}
+
+fn likeness(row: &Row, signature: &Signature) -> u64 {
+    let name = crate::hash(signature.base) ^ crate::hash(signature.labels.unwrap_or("")).rotate_left(1);
+    name ^ crate::hash(row.summary()).rotate_left(2)
+}
+
+fn too_large() -> Error {
+    Error::internal("the documentation has more pages or kinds of page than an index holds")
+}

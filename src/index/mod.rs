@@ -1,0 +1,72 @@
+//! The derived index: building, publishing and opening it.
+//!
+//! Invariants: an open index never changes; it holds no text that a reply shows as a page's, apart from
+//! titles; and nothing here knows of queries, tokio, ractor or rmcp.
+
+mod build;
+pub mod cache;
+mod catalog;
+mod draft;
+mod entry;
+mod link;
+pub mod manifest;
+mod mapped;
+pub mod model;
+mod passages;
+pub mod progress;
+pub mod text;
+mod text_writer;
+pub mod vector_build;
+pub mod vectors;
+pub mod vocabulary;
+pub mod words;
+
+use std::{io, path::PathBuf, sync::OnceLock};
+
+pub use catalog::{Catalog, Key};
+pub use entry::{Entry, Id, NONE, Shape, Signature, flag, name_key};
+use rustc_hash::FxHashMap;
+
+use self::{manifest::Manifest, text::TextIndex};
+use crate::text::fold;
+
+pub struct Index {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    pub catalog: Catalog,
+    pub text: TextIndex,
+    framework_names: OnceLock<FxHashMap<String, Vec<u16>>>,
+}
+
+impl Index {
+    fn open(folder: PathBuf, manifest: Manifest) -> io::Result<Self> {
+        let (catalog, text) = (Catalog::open(&folder)?, TextIndex::open(&folder).map_err(io::Error::other)?);
+        Ok(Self { folder, manifest, catalog, text, framework_names: OnceLock::new() })
+    }
+
+    /// The frameworks that go by a folded name or module name, the largest first.
+    pub fn frameworks_named(&self, folded: &str) -> &[u16] {
+        let names = self.framework_names.get_or_init(|| {
+            let mut frameworks: Vec<_> = (0..).zip(&self.manifest.frameworks).collect();
+            frameworks.sort_by_key(|(_, framework)| std::cmp::Reverse(framework.documents));
+            let mut names = FxHashMap::<String, Vec<u16>>::default();
+            for (place, framework) in frameworks {
+                for name in [fold(&framework.name), fold(&framework.module)].into_iter().filter(|name| !name.is_empty())
+                {
+                    let places = names.entry(name).or_default();
+                    places.extend(Some(place).filter(|place| !places.contains(place)));
+                }
+            }
+            names
+        });
+        names.get(folded).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn framework(&self, id: Id) -> &manifest::Framework {
+        &self.manifest.frameworks[usize::from(self.catalog.entry(id).framework)]
+    }
+
+    pub fn class(&self, id: Id) -> &manifest::Class {
+        &self.manifest.classes[usize::from(self.catalog.entry(id).class)]
+    }
+}

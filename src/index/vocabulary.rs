@@ -1,0 +1,45 @@
+//! Everyday phrases for much-used APIs, built in from `vocabulary/`. They steer ranking and are never shown.
+
+use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
+
+use crate::corpus::uri;
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/vocabulary");
+
+/// Changes with any phrase, so that an index of another vocabulary is rebuilt.
+pub const FINGERPRINT: &str = env!("VOCABULARY_FINGERPRINT");
+
+pub struct Vocabulary(FxHashMap<&'static str, &'static str>);
+
+impl Vocabulary {
+    pub fn built_in() -> Self {
+        let lines = FILES.files().filter_map(|file| file.contents_utf8()).flat_map(str::lines);
+        Self(lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('\t')).collect())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
+    /// The paths that would cover a page: its own, and those without its suffixes and labels.
+    pub fn paths_covering(uri: &str) -> Vec<String> {
+        let path = uri.strip_prefix("/documentation/").unwrap_or(uri);
+        let mut paths = vec![path.to_owned()];
+        if path.contains(['(', '-']) {
+            paths.push(path.split('(').next().unwrap_or(path).to_owned());
+            paths.push(path.split('/').map(uri::segment_name).collect::<Vec<_>>().join("/"));
+            paths.dedup();
+        }
+        paths
+    }
+
+    /// The page's phrases, in lists separated by `;`.
+    pub fn lists_for(&self, uri: &str) -> Vec<&'static str> {
+        Self::paths_covering(uri).iter().filter_map(|path| self.0.get(path.as_str()).copied()).collect()
+    }
+}
+
+pub fn phrases(list: &str) -> impl Iterator<Item = &str> {
+    list.split(';').map(str::trim).filter(|phrase| !phrase.is_empty())
+}

@@ -1,0 +1,58 @@
+//! Everything that answers from a snapshot: search, reading a page, members, availability.
+//!
+//! Invariants: plain synchronous code that knows nothing of tokio, ractor or rmcp; what a reply shows of a
+//! page comes from one row, so a title is never paired with another page's text.
+
+pub mod check;
+mod complete;
+pub mod filter;
+pub mod frameworks;
+pub mod fusion;
+pub mod hit;
+pub mod local;
+pub mod members;
+mod mention;
+mod near;
+mod objc;
+pub mod page;
+pub mod rank;
+pub mod reading;
+mod resolve;
+mod snippet;
+pub mod weights;
+
+use std::sync::Arc;
+
+use crate::{
+    corpus::{Corpus, Row, uri::Uri},
+    error::Result,
+    index::{Id, Index, Key, model::LazyModel, vectors::Vectors},
+};
+
+/// An index together with the corpus that it was built from. A swap never disturbs a call that holds one.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub corpus: Arc<Corpus>,
+    pub index: Arc<Index>,
+    pub vectors: Option<Arc<Vectors>>,
+    pub model: Arc<LazyModel>,
+}
+
+impl Snapshot {
+    pub fn row(&self, id: Id) -> Result<Row> {
+        self.corpus.row(self.index.catalog.entry(id).row)
+    }
+
+    /// The page at an address in any letter case, and among pages that differ only in case the one spelled so.
+    pub fn locate(&self, uri: &Uri) -> Option<Id> {
+        let catalog = &self.index.catalog;
+        uri.spellings.iter().find_map(|path| {
+            let mut pages: Vec<Id> =
+                catalog.keyed(Key::Uri(path)).filter(|&id| catalog.entry(id).shape().is_page()).collect();
+            if pages.len() > 1 {
+                pages.sort_by_cached_key(|&id| !self.row(id).is_ok_and(|row| row.uri == *path));
+            }
+            pages.first().copied()
+        })
+    }
+}

@@ -1,0 +1,455 @@
+//! Decides what a query is: an address, a title, names, a sentence about names, or a plain question.
+
+use super::{
+    mention::{self, Mention, Segment, Sigil},
+    objc::Selector,
+    resolve::{LabelFit, Match, Resolver, label_fit, sort},
+};
+use crate::{
+    corpus::{Os, uri::Uri},
+    index::{Id, Key, NONE, Shape, flag, words},
+    text::{fold, one_line},
+};
+
+/// Names pinned above the ranked results of a sentence.
+const NAMES_IN_SENTENCE: usize = 4;
+const RESOLVED_MENTIONS: usize = 40;
+/// A compound word in more pages than this, whose own page is obscure, is a brand and not a name.
+const BRAND_PAGES: u32 = 25;
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// For each name in the query, its pages, the likeliest first.
+    pub names: Vec<Vec<Match>>,
+    /// Pages that belong beside the names: the type of a member, the nearest real names.
+    pub related: Vec<Id>,
+    /// Names that no page has.
+    pub missing: Vec<String>,
+    /// The query holds nothing but names.
+    pub only_names: bool,
+    /// The names settle it, so the model is not asked.
+    pub is_lookup: bool,
+    /// It names an API, and not only a framework or a platform.
+    pub names_api: bool,
+    pub frameworks: Vec<u16>,
+    /// Types that a plain word may name.
+    pub hinted_types: Vec<Id>,
+    pub platforms: Vec<Os>,
+}
+
+impl Reading {
+    fn lookup(names: Vec<Vec<Match>>) -> Self {
+        Self { names, only_names: true, is_lookup: true, names_api: true, ..Self::default() }
+    }
+}
+
+/// Words that ask about a name without adding to it, and Swift's own.
+#[rustfmt::skip]
+fn is_filler(word: &str) -> bool {
+    let lower = word.to_ascii_lowercase();
+    words::is_stop_word(&lower) || matches!(lower.as_str(),
+        "use" | "using" | "used" | "usage" | "want" | "need" | "work" | "works" | "app" | "about" | "explain"
+        | "example" | "examples" | "docs" | "documentation" | "reference" | "vs" | "versus" | "difference"
+        | "between" | "framework" | "modifier" | "method" | "function" | "property" | "class" | "struct" | "enum"
+        | "protocol" | "macro" | "wrapper" | "operator" | "api" | "try" | "await" | "let" | "var" | "func" | "self"
+        | "return" | "guard" | "else" | "true" | "false" | "nil" | "private" | "override" | "static" | "import")
+}
+
+impl Resolver<'_> {
+    pub fn read(&mut self, query: &str) -> Reading {
+        let query = crate::corpus::uri::unwrapped(query);
+        let direct = [Self::by_address, Self::by_operator, Self::by_message]
+            .iter()
+            .map(|by| by(self, query))
+            .find(|found| !found.is_empty());
+        if let Some(found) = direct {
+            return Reading::lookup(vec![found]);
+        }
+        let all = mention::mentions(query);
+        let top: Vec<&Mention> = all.iter().filter(|mention| !mention.nested).collect();
+        let mut reading = self.read_whole(&top).unwrap_or_else(|| self.read_parts(&top));
+        if let Some(titled) = self.by_title(query, &top) {
+            // A symbol or a framework of that very name stays ahead of an article.
+            let is_exact =
+                self.catalog.title(titled[0].id) == query || query.contains(self.catalog.title(titled[0].id));
+            let keeps_lead = reading.only_names && reading.missing.is_empty() && (top.len() == 1 || !is_exact);
+            reading.names.insert(if keeps_lead { reading.names.len() } else { 0 }, titled);
+            reading.missing.clear();
+        }
+        if reading.only_names {
+            let arguments = all
+                .iter()
+                .filter(|mention| mention.nested && (mention.sigil == Sigil::KeyPath || mention.is_capitalized()));
+            reading.related.extend(arguments.take(3).filter_map(|mention| {
+                self.resolve(mention).matches.first().map(|found| found.id).filter(|&id| self.is_prominent(id))
+            }));
+        }
+        reading.frameworks = std::mem::take(&mut self.frameworks);
+        reading.platforms = top.iter().filter_map(|mention| Os::parse(mention.text)).collect();
+        reading
+    }
+
+    /// Whether people would type this page's name as a plain word.
+    pub fn is_prominent(&self, id: Id) -> bool {
+        let entry = self.catalog.entry(id);
+        let is_main_type = entry.has(flag::TOP_LEVEL) && entry.has(flag::HAS_SUMMARY) && entry.shape().is_type();
+        entry.has(flag::IN_VOCABULARY) || is_main_type && self.index.framework(id).weight > 0.0
+    }
+
+    fn by_address(&self, query: &str) -> Vec<Match> {
+        Uri::parse(query).and_then(|uri| self.snapshot.locate(&uri)).map(|id| self.plain(id, 0.0)).into_iter().collect()
+    }
+
+    /// `??`, `== operator`, `Int.+`, `<(_:_:)`
+    pub fn by_operator(&self, query: &str) -> Vec<Match> {
+        let query = query.trim_start_matches("operator").trim_end_matches("operator").trim();
+        let head =
+            query.split_once('(').filter(|(_, labels)| labels.starts_with(['_', ')'])).map_or(query, |(head, _)| head);
+        let (owner, sign) =
+            head.split_at(head.rfind(words::is_word_char).map_or(0, |at| head.ceil_char_boundary(at + 1)));
+        let sign = if owner.is_empty() { Some(sign) } else { sign.strip_prefix(['.', ' ']) };
+        let Some(sign) = sign.filter(|sign| !sign.is_empty() && !owner.contains(' ')) else { return Vec::new() };
+        let call = mention::mentions(&format!("f{}", &query[head.len()..]))
+            .first()
+            .and_then(|call| Some(call.last().call.as_ref()?.labels.len()));
+        let segment = Segment {
+            name: sign,
+            call: call.map(|count| mention::Call { labels: vec!["_"; count], trailing_closure: false }),
+        };
+        let mut found = match mention::mentions(owner).first() {
+            Some(owner) => {
+                let types = if owner.path.len() == 1 { self.types(owner.text) } else { self.resolve(owner).matches };
+                self.members(&types, &segment)
+            }
+            None => self.anywhere(&segment, Sigil::None, ""),
+        };
+        sort(&mut found);
+        found
+    }
+
+    fn by_message(&self, query: &str) -> Vec<Match> {
+        Selector::parse(query).map(|selector| self.by_selector(&selector)).unwrap_or_default()
+    }
+
+    /// A page's whole title: the query in any case, or several words of it as they are spelled.
+    fn by_title(&self, query: &str, top: &[&Mention]) -> Option<Vec<Match>> {
+        let titled = |text: &str, exactly: bool| {
+            let fits = |&id: &Id| {
+                self.catalog.entry(id).shape() != Shape::Framework && !self.catalog.entry(id).has(flag::QUALIFIED)
+            };
+            let ids = self
+                .catalog
+                .keyed(Key::Title(text))
+                .filter(fits)
+                .filter(|&id| !exactly || self.catalog.title(id) == text);
+            let mut found: Vec<Match> =
+                ids.map(|id| self.plain(id, 6.0 * f32::from(self.catalog.title(id) == text))).collect();
+            sort(&mut found);
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let offset = |mention: &Mention| mention.text.as_ptr() as usize - query.as_ptr() as usize;
+        titled(query, false).or_else(|| {
+            let starts = (0..top.len()).filter(|&at| top.len() <= 40 && top[at].is_capitalized());
+            let spans = starts.flat_map(|start| (start + 2..top.len()).rev().map(move |end| (top[start], top[end])));
+            spans
+                .into_iter()
+                .find_map(|(first, last)| titled(&query[offset(first)..offset(last) + last.text.len()], true))
+        })
+    }
+
+    /// A query that is one name in several words, one word, or a framework.
+    fn read_whole(&self, top: &[&Mention]) -> Option<Reading> {
+        if top.len() > 8 || top.iter().any(|mention| mention.is_code()) {
+            return None;
+        }
+        let content: Vec<&Mention> = top.iter().copied().filter(|mention| !is_filler(mention.text)).collect();
+        let trimmed = &top[..top.len() - usize::from(top.len() > 1 && is_filler(top[top.len() - 1].text))];
+        [top, trimmed, &content]
+            .into_iter()
+            .find_map(|words| self.read_framework(words).or_else(|| self.read_joined(words)))
+    }
+
+    fn read_framework(&self, words: &[&Mention]) -> Option<Reading> {
+        let key = fold(&joined(words));
+        let root = |key: &str| {
+            self.index
+                .frameworks_named(key)
+                .iter()
+                .map(|&at| self.index.manifest.frameworks[usize::from(at)].root)
+                .find(|&root| root != NONE && self.catalog.entry(root).shape().is_page())
+        };
+        let symbols = self.resolve(&Mention::word(&joined(words))).matches;
+        // People drop the "Core" or the "Kit", but a type of that name is likelier meant.
+        let is_taken = symbols
+            .first()
+            .is_some_and(|found| self.is_prominent(found.id) && self.catalog.entry(found.id).has(flag::TOP_LEVEL));
+        let nicknamed = || {
+            [format!("core{key}"), format!("{key}kit")]
+                .iter()
+                .find_map(|key| root(key))
+                .filter(|_| !is_taken && key.len() > 1)
+        };
+        let root = root(&key).or_else(nicknamed)?;
+        let related = symbols.iter().take(3).map(|found| found.id).filter(|&id| self.is_prominent(id)).collect();
+        Some(Reading { names_api: false, related, ..Reading::lookup(vec![vec![self.plain(root, 0.0)]]) })
+    }
+
+    fn read_joined(&self, words: &[&Mention]) -> Option<Reading> {
+        let name = joined(words);
+        let found = self.resolve(&Mention::word(&name)).matches;
+        let first = found.first()?.id;
+        let entry = self.catalog.entry(first);
+        let is_identifier = words::parts(self.catalog.signature(first).base).count() > words.len().min(2);
+        let is_spelled_so = words.len() == 1 && (words[0].is_compound() || words[0].is_capitalized());
+        if self.is_prominent(first)
+            || is_spelled_so
+            || is_identifier && (words.len() == 1 || entry.has(flag::HAS_SUMMARY))
+        {
+            let is_term = Os::parse(&name).is_some() || matches!(name.as_str(), "API" | "JSON");
+            return Some(Reading { names_api: !is_term, ..Reading::lookup(vec![found]) });
+        }
+        (words.len() == 1).then(|| Reading { names: vec![found], ..Reading::default() })
+    }
+
+    fn read_parts(&mut self, top: &[&Mention]) -> Reading {
+        let rest = self.take_frameworks(top);
+        let is_declared = |at: usize| at > 0 && matches!(rest[at - 1].text, "let" | "var") && !rest[at].is_code();
+        let is_content = |at: usize| rest[at].is_code() || !is_filler(rest[at].text) && !is_declared(at);
+        let content: Vec<&Mention> = (0..rest.len()).filter(|&at| is_content(at)).map(|at| rest[at]).collect();
+        let (spelled, plain): (Vec<&Mention>, Vec<&Mention>) = content
+            .iter()
+            .partition(|mention| mention.is_code() || mention.is_compound() && Os::parse(mention.text).is_none());
+
+        let is_scoped = !self.frameworks.is_empty() && spelled.is_empty() && content.len() <= 4;
+        let in_scope = |reading: &Reading| {
+            reading.is_lookup && self.frameworks.contains(&self.catalog.entry(reading.names[0][0].id).framework)
+        };
+        if is_scoped && let Some(reading) = self.read_joined(&content).filter(in_scope) {
+            return reading;
+        }
+        if let Some(reading) = self.read_member_words(&content, rest.len()) {
+            return reading;
+        }
+        let is_line_of_code = spelled.iter().any(|mention| mention.is_code())
+            && (rest.len() < plain.len() * 2 + 3
+                && plain.len() <= 2
+                && top.iter().any(|word| matches!(word.text, "let" | "var" | "try" | "func" | "await")));
+        let is_name = |mention: &&Mention| {
+            mention.is_capitalized()
+                && self.resolve(mention).matches.first().is_some_and(|found| self.is_prominent(found.id))
+        };
+        let lists_names = !content.is_empty() && content.len() <= RESOLVED_MENTIONS && plain.iter().all(is_name);
+        if lists_names || is_line_of_code {
+            return self.read_names(if lists_names { &content } else { &spelled });
+        }
+        if let [word] = content[..]
+            && self.frameworks.is_empty()
+            && self.pages_with(word.text) == 0
+            && word.text.is_ascii()
+        {
+            return self.read_names(&content);
+        }
+        self.read_sentence(&content)
+    }
+
+    /// Notes the frameworks that the query names, and returns its other mentions.
+    fn take_frameworks<'q, 'm>(&mut self, top: &[&'m Mention<'q>]) -> Vec<&'m Mention<'q>> {
+        let (mut rest, mut at) = (Vec::new(), 0);
+        while at < top.len() {
+            let named = (1..=3.min(top.len() - at)).rev().find_map(|count| {
+                let words = &top[at..at + count];
+                let frameworks = self.index.frameworks_named(&fold(&joined(words)));
+                (!frameworks.is_empty() && !words.iter().any(|word| word.is_code())).then_some((count, frameworks))
+            });
+            let (count, frameworks) = named.unwrap_or((1, &[]));
+            self.frameworks.extend(frameworks);
+            // "network" and "contacts" are everyday words too, so in lower case they stay in the query.
+            let is_word = count == 1
+                && top.len() > 2
+                && !top[at].is_capitalized()
+                && frameworks.first().is_some_and(|&place| {
+                    let module = &self.index.manifest.frameworks[usize::from(place)].module;
+                    words::parts(module).count() == 1 && module != "Swift"
+                });
+            if frameworks.is_empty() || is_word {
+                rest.push(top[at]);
+            }
+            at += count;
+        }
+        rest
+    }
+
+    /// A type and a few words for one of its members: `URLRequest timeout`.
+    fn read_member_words(&self, content: &[&Mention], words_typed: usize) -> Option<Reading> {
+        let [first, .., last] = content else { return None };
+        if content.len() > 5 || words_typed > content.len() + 1 {
+            return None;
+        }
+        [(first, &content[1..]), (last, &content[..content.len() - 1])].into_iter().find_map(|(name, described)| {
+            if described.iter().any(|word| word.is_code() || word.is_compound() && word.is_capitalized())
+                || name.last().call.is_some()
+            {
+                return None;
+            }
+            let types = if name.is_code() { self.resolve(name).matches } else { self.types(name.text) };
+            let owner = *types.first().filter(|owner| self.catalog.entry(owner.id).shape().is_type())?;
+            let is_plain_word = words::parts(self.catalog.title(owner.id)).count() == 1;
+            if is_plain_word && !(name.is_capitalized() && self.is_prominent(owner.id))
+                || !name.is_code() && !self.catalog.entry(owner.id).has(flag::TOP_LEVEL)
+            {
+                return None;
+            }
+            let described: Vec<&str> = described.iter().map(|word| word.text).collect();
+            let mut members = self.by_member_words(&owner, &described);
+            let is_whole_name = |id: Id| fold(self.catalog.signature(id).base) == fold(&described.concat());
+            let could_be_name = described.iter().all(|word| word.starts_with(char::is_uppercase));
+            members.retain(|member| {
+                is_whole_name(member.id) || !could_be_name && (!is_plain_word || member.through.is_none())
+            });
+            (!members.is_empty()).then(|| Reading { related: vec![owner.id], ..Reading::lookup(vec![members]) })
+        })
+    }
+
+    fn read_names(&self, mentions: &[&Mention]) -> Reading {
+        let mut reading = Reading::lookup(Vec::new());
+        let mut mentions = mentions.to_vec();
+        // In a line of code, the calls say more than the variables beside them.
+        mentions.sort_by_key(|mention| !mention.is_code());
+        let has_code = mentions.first().is_some_and(|first| first.is_code());
+        for mention in mentions.into_iter().take(RESOLVED_MENTIONS) {
+            let is_variable = has_code && !mention.is_code() && !mention.is_capitalized();
+            let (found, related, exists) = self.look_up(mention, !is_variable);
+            if !exists && !is_variable {
+                reading.missing.push(one_line(mention.text, 120));
+            }
+            reading.names.extend(Some(found).filter(|found| !found.is_empty()));
+            reading.related.extend(related);
+        }
+        reading
+    }
+
+    /// A mention's pages, the pages that belong beside them, and whether the name exists as typed.
+    pub fn look_up(&self, mention: &Mention, with_guesses: bool) -> (Vec<Match>, Vec<Id>, bool) {
+        let last = mention.last();
+        if mention.is_prefix {
+            let found = match mention.path.len() {
+                1 => self.by_prefix(last.name),
+                _ => self
+                    .types(mention.path[0].name)
+                    .first()
+                    .map(|owner| self.by_member_words(owner, &[last.name]))
+                    .unwrap_or_default(),
+            };
+            let exists = !found.is_empty();
+            return (found, Vec::new(), exists);
+        }
+        let found = self.resolve(mention);
+        let head = mention.path[0].name;
+        if let Some(first) = found.matches.first() {
+            let signature = self.catalog.signature(first.id);
+            let labels_differ = signature.labels.is_some()
+                && last.call.as_ref().is_some_and(|call| label_fit(call, &signature) == LabelFit::Differs);
+            let names_no_type = found.is_unanchored && head.starts_with(char::is_uppercase) && mention.path.len() == 2;
+            let corrected = (names_no_type && with_guesses).then(|| self.on_guessed_type(mention)).flatten();
+            let (matches, is_renamed) = corrected.unwrap_or((found.matches, false));
+            return (matches, found.along, !labels_differ && (!names_no_type || is_renamed));
+        }
+        let old = Some(self.by_objc_name(last.name)).filter(|found| !found.is_empty());
+        if let Some(old) =
+            old.or_else(|| (mention.path.len() == 1).then(|| self.renamed(last.name))).filter(|found| !found.is_empty())
+        {
+            return (old, Vec::new(), true);
+        }
+        if !with_guesses {
+            return (Vec::new(), found.along, false);
+        }
+        let guesses = match found.owners.first() {
+            Some(&owner) => {
+                let elsewhere =
+                    self.resolve(&Mention { path: vec![last.clone()], sigil: Sigil::Dot, ..mention.clone() }).matches;
+                // After a property or a call, the declared type may have misled us.
+                if mention.path.len() > 2 && !elsewhere.is_empty() {
+                    return (elsewhere, found.along, false);
+                }
+                let near = self.members_near(owner, last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
+                let is_typo =
+                    |id: Id| strsim::osa_distance(&fold(self.catalog.signature(id).base), &fold(last.name)) <= 2;
+                let (typos, others): (Vec<Match>, Vec<Match>) = near.partition(|member| is_typo(member.id));
+                let owner = Some(self.plain(owner, 0.0)).filter(|owner| self.catalog.entry(owner.id).shape().is_page());
+                typos.into_iter().chain(owner).chain(others).chain(elsewhere.into_iter().take(2)).collect()
+            }
+            None => Some(self.by_typo(last.name))
+                .filter(|found| !found.is_empty() || last.name.len() < 5)
+                .unwrap_or_else(|| self.by_prefix(last.name)),
+        };
+        (guesses, found.along, false)
+    }
+
+    /// `Type.member` where the type is misspelled, or goes by its Objective-C name; says which.
+    fn on_guessed_type(&self, mention: &Mention) -> Option<(Vec<Match>, bool)> {
+        let on = |types: Vec<Match>| Some(self.members(&types, mention.last())).filter(|found| !found.is_empty());
+        let name = mention.path[0].name;
+        on(self.renamed(name)).map(|found| (found, true)).or_else(|| on(self.by_typo(name)).map(|found| (found, false)))
+    }
+
+    fn read_sentence(&self, content: &[&Mention]) -> Reading {
+        let mut reading = Reading::default();
+        let mut pinned: Vec<(f32, Vec<Match>)> = Vec::new();
+        let mut seen = Vec::new();
+        for mention in content.iter().filter(|mention| Os::parse(mention.text).is_none()) {
+            let is_spelled = mention.is_code() || mention.is_compound() || mention.quoted;
+            if seen.contains(&mention.text)
+                || seen.len() >= RESOLVED_MENTIONS && !mention.quoted
+                || seen.len() >= 3 * RESOLVED_MENTIONS
+            {
+                continue;
+            }
+            if !is_spelled {
+                let named = self
+                    .catalog
+                    .named(&fold(mention.text))
+                    .first()
+                    .copied()
+                    .filter(|&id| self.catalog.entry(id).shape().is_type() && self.is_prominent(id));
+                let is_compound = |id: Id| words::parts(self.catalog.title(id)).nth(1).is_some();
+                reading.hinted_types.extend(named.filter(|&id| mention.is_capitalized() || is_compound(id)));
+                continue;
+            }
+            seen.push(mention.text);
+            let pages = self.pages_with(mention.last().name);
+            let (found, along, exists) =
+                self.look_up(mention, pages == 0 && mention.is_capitalized() && !mention.quoted && content.len() < 12);
+            if !exists
+                && (mention.path.len() > 1 && mention.is_capitalized() && !along.is_empty()
+                    || pages == 0 && !found.is_empty())
+            {
+                reading.missing.push(one_line(mention.text, 120));
+            }
+            let found = if found.is_empty() { along.iter().map(|&id| self.plain(id, 0.0)).collect() } else { found };
+            let Some(first) = found.first() else { continue };
+            let is_spelled_alike =
+                !exists || pages <= BRAND_PAGES || self.catalog.signature(first.id).base == mention.last().name;
+            let is_known = self.is_prominent(first.id) && is_spelled_alike;
+            if is_known || mention.is_code() || pages <= BRAND_PAGES || mention.quoted && mention.is_compound() {
+                reading.hinted_types.push(first.id);
+                // The rarer name is the subject: `LocalizedStringKey`, not `String`.
+                pinned.push((self.catalog.entry(first.id).prior() - (pages as f32).ln_1p(), found));
+            }
+        }
+        pinned.sort_by(|a, b| b.0.total_cmp(&a.0));
+        reading.names = pinned.into_iter().take(NAMES_IN_SENTENCE).map(|(_, found)| found).collect();
+        reading.is_lookup = !reading.names.is_empty();
+        reading.names_api = reading.is_lookup;
+        reading
+    }
+
+    /// How many pages' text has the word.
+    fn pages_with(&self, word: &str) -> u32 {
+        let folded = fold(word);
+        [words::stem(&folded), folded].iter().map(|term| self.index.text.postings(term).documents).max().unwrap_or(0)
+    }
+}
+
+fn joined(words: &[&Mention]) -> String {
+    words.iter().map(|word| word.text).collect()
+}

@@ -1,0 +1,333 @@
+//! The one name resolver: a mention to the pages that bear that name.
+
+use super::{
+    Snapshot,
+    mention::{Call, Mention, Segment, Sigil},
+};
+use crate::{
+    index::{Catalog, Id, Index, Key, Shape, Signature, flag, name_key, words},
+    text::fold,
+};
+
+/// Namesakes that are weighed when nothing in the query could lift an unlikely one.
+const LIKELY_NAMESAKES: usize = 300;
+/// Types of one name whose members are searched.
+const OWNERS: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub id: Id,
+    pub score: f32,
+    /// The named type that inherits it, where it is not that type's own.
+    pub through: Option<Id>,
+}
+
+#[derive(Debug, Default)]
+pub struct Resolution {
+    /// The likeliest first.
+    pub matches: Vec<Match>,
+    /// The pages of the path's earlier segments, the latest first.
+    pub along: Vec<Id>,
+    /// The types that were searched for the last segment.
+    pub owners: Vec<Id>,
+    /// The path starts at a variable, or passes a name that has no page: only its last segment was matched.
+    pub is_unanchored: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LabelFit {
+    Same,
+    /// The call's labels are among the signature's, in order.
+    Omits(usize),
+    Differs,
+}
+
+pub fn label_fit(call: &Call, signature: &Signature) -> LabelFit {
+    let mut declared = signature.labels();
+    if signature.labels.is_none()
+        || !call.labels.iter().all(|&label| declared.any(|own| own.eq_ignore_ascii_case(label)))
+    {
+        return LabelFit::Differs;
+    }
+    match signature.labels().count() - call.labels.len() {
+        0 if call.trailing_closure => LabelFit::Omits(2),
+        omitted if omitted == usize::from(call.trailing_closure) => LabelFit::Same,
+        omitted => LabelFit::Omits(omitted),
+    }
+}
+
+pub struct Resolver<'a> {
+    pub snapshot: &'a Snapshot,
+    pub index: &'a Index,
+    pub catalog: &'a Catalog,
+    /// The frameworks that the query names.
+    pub frameworks: Vec<u16>,
+    /// A filter may remove the likely namesakes, so all are needed.
+    pub exhaustive: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let index = &*snapshot.index;
+        Self { snapshot, index, catalog: &index.catalog, frameworks: Vec::new(), exhaustive: false }
+    }
+
+    pub fn resolve(&self, mention: &Mention) -> Resolution {
+        let mut found = self.walk(mention);
+        if mention.path.len() > 1 {
+            // A dotted key, or a nested type whose owners' pages go by other names.
+            let whole = self
+                .catalog
+                .named(&fold(mention.text))
+                .iter()
+                .copied()
+                .chain(self.catalog.keyed(Key::Title(mention.text)));
+            let titled =
+                whole.filter(|&id| self.catalog.title(id).eq_ignore_ascii_case(mention.text) && self.is_symbol(id));
+            let titled: Vec<Match> =
+                titled.map(|id| self.plain(id, 30.0 + self.case_bonus(self.catalog.title(id), mention.text))).collect();
+            if !titled.is_empty() && std::mem::take(&mut found.is_unanchored) {
+                found.matches.clear();
+            }
+            found.matches.retain(|other| titled.iter().all(|whole| whole.id != other.id));
+            found.matches.extend(titled);
+        }
+        found.matches.retain(|found| self.catalog.entry(found.id).shape().is_page());
+        sort(&mut found.matches);
+        if let Some(call) = mention.last().call.as_ref().filter(|_| mention.sigil != Sigil::Attribute) {
+            self.add_initializers(call, &mut found);
+        }
+        found
+    }
+
+    pub fn plain(&self, id: Id, bonus: f32) -> Match {
+        let entry = self.catalog.entry(id);
+        let in_named_framework = if self.frameworks.contains(&entry.framework) { 9.0 } else { 0.0 };
+        Match { id, score: entry.prior() + in_named_framework + bonus, through: None }
+    }
+
+    /// What can own members under this name: types, aliases and frameworks.
+    pub fn types(&self, name: &str) -> Vec<Match> {
+        let catalog = self.catalog;
+        let can_own = |&id: &Id| {
+            let entry = catalog.entry(id);
+            entry.shape().is_type() || entry.members > 0 || entry.shape() == Shape::Alias && entry.has(flag::TOP_LEVEL)
+        };
+        let named = catalog.named(&name_key(name)).iter().take(LIKELY_NAMESAKES).copied().filter(can_own);
+        let mut types: Vec<Match> = named.map(|id| self.plain(id, self.spelling_bonus(id, name))).collect();
+        if types.iter().any(|found| catalog.signature(found.id).base == name) {
+            types.retain(|found| catalog.signature(found.id).base == name);
+        }
+        let roots = self
+            .index
+            .frameworks_named(&fold(name))
+            .iter()
+            .map(|&at| self.index.manifest.frameworks[usize::from(at)].root);
+        types.extend(roots.filter(|&root| root != crate::index::NONE).map(|root| self.plain(root, 7.0)));
+        sort(&mut types);
+        types.truncate(OWNERS);
+        types
+    }
+
+    /// The members of that name on any of the types, their superclasses and their protocols.
+    pub fn members(&self, types: &[Match], segment: &Segment) -> Vec<Match> {
+        let Some(&namesake) = self.catalog.named(&name_key(segment.name)).first() else { return Vec::new() };
+        let mut members: Vec<Match> = Vec::new();
+        for owner in types {
+            for (ancestor, distance) in self.lineage(owner.id) {
+                for &id in self.catalog.members_like(ancestor, namesake) {
+                    let closeness = 0.6 * owner.score - 2.0 * f32::from(distance);
+                    let score = closeness + 0.3 * self.catalog.entry(id).prior() + self.segment_bonus(id, segment);
+                    if members.iter().all(|seen| seen.id != id) {
+                        members.push(Match { id, score, through: (distance > 0).then_some(owner.id) });
+                    }
+                }
+            }
+        }
+        sort(&mut members);
+        members
+    }
+
+    /// As the catalog's, and through an alias to the type that it stands for.
+    pub fn lineage(&self, id: Id) -> Vec<(Id, u8)> {
+        let aliased = (self.catalog.entry(id).shape() == Shape::Alias).then(|| self.declared_type(id)).flatten();
+        let mut lineage = self.catalog.lineage(id);
+        lineage.extend(
+            aliased.iter().flat_map(|found| self.catalog.lineage(found.id)).map(|(id, distance)| (id, distance + 1)),
+        );
+        lineage
+    }
+
+    fn walk(&self, mention: &Mention) -> Resolution {
+        let (last, earlier) = (mention.last(), &mention.path[..mention.path.len() - 1]);
+        let mut found = Resolution::default();
+        let (mut scope, mut receiver) = (Vec::new(), "");
+        for (at, segment) in earlier.iter().enumerate() {
+            let step = if at == 0 { self.first_step(segment, mention.sigil) } else { self.members(&scope, segment) };
+            found.is_unanchored |= step.is_empty();
+            receiver = segment.name;
+            found.along.extend(step.first().map(|first| first.id));
+            scope = match step.first() {
+                Some(first)
+                    if matches!(self.catalog.entry(first.id).shape(), Shape::Value | Shape::Function)
+                        && self.catalog.entry(first.id).members == 0 =>
+                {
+                    // A modifier returns an opaque type or `Self`, which has its owner's members.
+                    let owner =
+                        || self.catalog.owning_type(first.id).map(|id| self.plain(first.through.unwrap_or(id), 0.0));
+                    self.declared_type(first.id).into_iter().chain(owner().filter(|_| segment.call.is_some())).collect()
+                }
+                _ => step,
+            };
+        }
+        found.along.reverse();
+        found.along.retain(|&id| self.catalog.entry(id).shape().is_page());
+        found.owners = scope.iter().map(|owner| owner.id).collect();
+        if scope.is_empty() {
+            found.is_unanchored |= !earlier.is_empty();
+            found.matches = self.anywhere(last, if earlier.is_empty() { mention.sigil } else { Sigil::Dot }, receiver);
+        } else {
+            found.matches = self.members(&scope, last);
+        }
+        found
+    }
+
+    /// A lower-case name starts a path only as a type that is spelled so, or that no variable would be named after.
+    fn first_step(&self, segment: &Segment, sigil: Sigil) -> Vec<Match> {
+        let mut types = if sigil == Sigil::Dot { Vec::new() } else { self.types(segment.name) };
+        if !segment.name.starts_with(char::is_uppercase) {
+            let is_all_lower = !segment.name.contains(char::is_uppercase);
+            types.retain(|found| {
+                let (entry, base) = (self.catalog.entry(found.id), self.catalog.signature(found.id).base);
+                let is_module =
+                    entry.shape() == Shape::Framework && self.index.framework(found.id).module == segment.name;
+                let is_meant = base == segment.name || is_all_lower && words::parts(base).nth(1).is_some();
+                is_module || entry.has(flag::TOP_LEVEL) && is_meant
+            });
+        }
+        types
+    }
+
+    /// The symbols of that name, under any owner. `receiver` is the variable that it was called on.
+    pub fn anywhere(&self, segment: &Segment, sigil: Sigil, receiver: &str) -> Vec<Match> {
+        let catalog = self.catalog;
+        let named = catalog.named(&name_key(segment.name));
+        let narrowed = self.exhaustive
+            || !self.frameworks.is_empty()
+            || segment.call.as_ref().is_some_and(|call| !call.labels.is_empty());
+        let named = if narrowed { named } else { &named[..named.len().min(LIKELY_NAMESAKES)] };
+        let mut ids = named.to_vec();
+        if sigil == Sigil::Attribute && !ids.iter().any(|&id| catalog.entry(id).has(flag::ATTRIBUTE)) {
+            ids.extend(catalog.keyed(Key::Attribute(segment.name)));
+        }
+        let receiver = words::parts(receiver).last().map(fold).filter(|word| word.len() > 2);
+        let score = |id: Id| {
+            let owner = catalog.owning_type(id).map(|owner| catalog.title(owner));
+            let on_receiver = receiver.as_ref().zip(owner).is_some_and(|(word, owner)| fold(owner).ends_with(word));
+            self.plain(
+                id,
+                self.segment_bonus(id, segment) + self.sigil_bonus(id, sigil) + if on_receiver { 3.0 } else { 0.0 },
+            )
+        };
+        ids.into_iter().map(score).collect()
+    }
+
+    /// `URL(string: x)` names an initializer first, then its type.
+    fn add_initializers(&self, call: &Call, found: &mut Resolution) {
+        let Some(&first) = found.matches.first().filter(|first| self.catalog.entry(first.id).shape().is_type()) else {
+            return;
+        };
+        let is_labelled = call.labels.iter().any(|&label| label != "_");
+        let mut initializers = self.members(&[first], &Segment { name: "init", call: Some(call.clone()) });
+        initializers.retain(|init| label_fit(call, &self.catalog.signature(init.id)) != LabelFit::Differs);
+        let shift =
+            first.score - initializers.first().map_or(0.0, |best| best.score) + if is_labelled { 2.0 } else { -2.0 };
+        found.matches.extend(initializers.into_iter().map(|init| Match { score: init.score + shift, ..init }));
+        sort(&mut found.matches);
+    }
+
+    /// The type of a property, of a function's result, or behind an alias, read from its declaration.
+    fn declared_type(&self, id: Id) -> Option<Match> {
+        let row = self.snapshot.row(id).ok()?;
+        let code = row.declaration()?;
+        let written = match self.catalog.entry(id).shape() {
+            Shape::Alias => code.split_once('=')?.1,
+            Shape::Function => code.rsplit_once("->")?.1,
+            _ => code[code.find("var ").or_else(|| code.find("let "))?..].split_once(':')?.1,
+        };
+        let written = written.trim_start().trim_start_matches('(');
+        let written = ["some ", "any "].iter().find_map(|word| written.strip_prefix(word)).unwrap_or(written);
+        if written.starts_with('[') {
+            let is_dictionary = written.split(']').next().is_some_and(|inside| inside.contains(':'));
+            return self.types(if is_dictionary { "Dictionary" } else { "Array" }).into_iter().next();
+        }
+        let mut names = written.split(|c| !words::is_word_char(c) && c != '.').next()?.split('.');
+        let mut types = self.types(names.next()?);
+        let framework = self.catalog.entry(id).framework;
+        types.retain(|found| found.id != id && self.catalog.entry(found.id).shape() != Shape::Framework);
+        types.sort_by_key(|found| {
+            !(self.catalog.entry(found.id).framework == framework && self.catalog.entry(found.id).has(flag::TOP_LEVEL))
+        });
+        names.try_fold(*types.first()?, |owner, name| {
+            let namesake = *self.catalog.named(&name_key(name)).first()?;
+            let nested = self
+                .catalog
+                .members_like(owner.id, namesake)
+                .iter()
+                .find(|&&id| self.catalog.signature(id).base == name);
+            nested.map(|&id| self.plain(id, 0.0))
+        })
+    }
+
+    fn is_symbol(&self, id: Id) -> bool {
+        !self.catalog.entry(id).shape().is_prose()
+    }
+
+    fn case_bonus(&self, own: &str, typed: &str) -> f32 {
+        match (own == typed, typed.contains(char::is_uppercase)) {
+            (false, _) => 0.0,
+            (true, true) => 6.0,
+            // People type any name in lower case.
+            (true, false) => 2.0,
+        }
+    }
+
+    fn spelling_bonus(&self, id: Id, name: &str) -> f32 {
+        let is_whole_title = self.catalog.title(id) == name;
+        self.case_bonus(self.catalog.signature(id).base, name) + if is_whole_title { 1.0 } else { 0.0 }
+    }
+
+    fn segment_bonus(&self, id: Id, segment: &Segment) -> f32 {
+        let Some(call) = &segment.call else { return self.spelling_bonus(id, segment.name) };
+        let signature = self.catalog.signature(id);
+        let labels = match label_fit(call, &signature) {
+            _ if self.catalog.entry(id).shape().is_type() => 4.0,
+            LabelFit::Same if call.labels.is_empty() => 5.0,
+            LabelFit::Same => 9.0,
+            LabelFit::Omits(count) if call.labels.is_empty() => 3.5 - 0.1 * count as f32,
+            LabelFit::Omits(count) => 7.0 - 0.4 * count as f32,
+            LabelFit::Differs if signature.labels.is_none() => -2.0,
+            LabelFit::Differs => {
+                signature.labels().filter(|own| *own != "_" && call.labels.contains(own)).count() as f32
+            }
+        };
+        self.case_bonus(signature.base, segment.name) + labels
+    }
+
+    fn sigil_bonus(&self, id: Id, sigil: Sigil) -> f32 {
+        let entry = self.catalog.entry(id);
+        let owner = || self.catalog.owning_type(id).map_or("", |owner| self.catalog.title(owner));
+        match sigil {
+            Sigil::Attribute if entry.has(flag::ATTRIBUTE) => 14.0,
+            Sigil::Macro if entry.shape() == Shape::Macro && !entry.has(flag::ATTRIBUTE) => 14.0,
+            Sigil::KeyPath if owner() == "EnvironmentValues" => 10.0,
+            Sigil::KeyPath if entry.shape() == Shape::Value => 3.0,
+            Sigil::Dot | Sigil::KeyPath if entry.has(flag::TOP_LEVEL) || entry.shape().is_type() => -6.0,
+            _ => 0.0,
+        }
+    }
+}
+
+pub fn sort(matches: &mut [Match]) {
+    matches.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.id.cmp(&b.id)));
+}
