@@ -118,15 +118,20 @@ impl Corpus {
         }
     }
 
-    /// The page's whole text: its own, then each section row that it does not already hold.
-    pub fn whole_text(&self, page: &Row) -> Result<String> {
-        let mut text = page.content.clone();
-        let Some(database) = &self.database else { return Ok(text) };
+    /// The page's section rows, in row order.
+    pub fn sections(&self, page: &Row) -> Result<Vec<Row>> {
+        let Some(database) = &self.database else { return Ok(Vec::new()) };
         // `$` is the character after `#`.
         let mut sections = database.rows("WHERE asset_id > ?1 || '#' AND asset_id < ?1 || '$'", [&page.uri])?;
         sections.sort_by_key(|(id, _)| *id);
+        Ok(sections.into_iter().map(|(_, section)| section).collect())
+    }
+
+    /// The page's whole text: its own, then each section row that it does not already hold.
+    pub fn whole_text(&self, page: &Row) -> Result<String> {
+        let mut text = page.content.clone();
         let own: Vec<&str> = layout::headings(&page.content).map(|heading| heading.title).collect();
-        for (_, section) in &sections {
+        for section in &self.sections(page)? {
             let (name, body) = (section.section_name(&page.title), section.content.trim());
             // A short body may stand in the page by chance, so it counts as held only under its heading.
             if body.is_empty() || (own.contains(&name) || body.len() > 80) && page.content.contains(body) {

@@ -10,13 +10,14 @@ use std::{
 use rustc_hash::FxHashSet;
 
 use super::{
-    Id, NONE, Shape, Signature,
+    Entry, Id, NONE, Shape, Signature,
     catalog::file,
     draft::Draft,
     entry::name_key,
     flag, link,
     manifest::{self, Manifest},
     progress::{Progress, Report, Stage},
+    text::Doc,
     text_writer::TextWriter,
     vocabulary::Vocabulary,
 };
@@ -66,9 +67,13 @@ pub fn build(corpus: &Corpus, folder: &Path, report: Report) -> Result<Manifest>
     for id in held_back.into_iter().filter(|&id| !draft.entries[id as usize].has(flag::COPY)) {
         text.add_page(id, &corpus.row(draft.entries[id as usize].row)?, &[])?;
     }
-    let families: Vec<Id> = draft.entries.iter().map(|entry| entry.family).collect();
+    let page_prior = |entry: &Entry| {
+        if entry.shape() == Shape::Section { &draft.entries[entry.owner as usize] } else { entry }.prior()
+    };
+    let docs: Vec<Doc> =
+        (0..).zip(&draft.entries).map(|(id, entry)| Doc::new(id, entry.family, page_prior(entry))).collect();
     std::thread::scope(|scope| {
-        let committing = scope.spawn(|| text.finish(&families));
+        let committing = scope.spawn(|| text.finish(&docs));
         write_catalog(&mut draft, &supertypes, folder).on_disk("write the index in", folder)?;
         committing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
@@ -80,7 +85,7 @@ fn write_catalog(draft: &mut Draft, supertypes: &[[Id; 2]], folder: &Path) -> io
     let write = |name: &str, bytes: &[u8]| fs::write(folder.join(name), bytes);
     let namesakes = write_names(draft, &folder.join(file::NAMES))?;
     write(file::NAMESAKES, bytemuck::cast_slice(&namesakes))?;
-    let is_member = |entry: &super::Entry| entry.owner != NONE && entry.shape() != Shape::Section;
+    let is_member = |entry: &Entry| entry.owner != NONE && entry.shape() != Shape::Section;
     let mut members: Vec<[u32; 3]> =
         (0..).zip(&draft.entries).filter(|(_, entry)| is_member(entry)).map(|(id, e)| [e.owner, e.name, id]).collect();
     members.sort_unstable();

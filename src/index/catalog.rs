@@ -29,8 +29,8 @@ pub enum Key<'a> {
     Uri(&'a str),
     /// A title of several words, or with its owners' names.
     Title(&'a str),
-    /// An Objective-C name or selector, from a precise identifier.
-    ObjC(&'a str),
+    /// Another exact name: an Objective-C name or selector, or a plist key whose title is a display name.
+    Alias(&'a str),
     /// The last words of an attribute's name: `Parameter` for `IntentParameter`.
     Attribute(&'a str),
 }
@@ -40,7 +40,7 @@ impl Key<'_> {
         let (text, kind) = match self {
             Self::Uri(uri) => (uri.to_lowercase(), 0),
             Self::Title(title) => (fold(title), 1),
-            Self::ObjC(name) => (name.to_owned(), 2),
+            Self::Alias(name) => (name.to_owned(), 2),
             Self::Attribute(name) => (fold(name), 3),
         };
         xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), kind)

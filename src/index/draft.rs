@@ -173,6 +173,9 @@ impl Draft {
         if entry.shape().is_prose() || entry.has(flag::QUALIFIED) || signature.base.contains(' ') {
             add(Key::Title(&row.title));
         }
+        if entry.shape() == Shape::Value && signature.base.contains(' ') {
+            add(Key::Alias(uri::split_last(&row.uri).1));
+        }
         if entry.has(flag::ATTRIBUTE) {
             let parts: Vec<&str> = words::parts(signature.base).collect();
             (1..parts.len()).for_each(|first| add(Key::Attribute(&parts[first..].concat())));
@@ -181,7 +184,7 @@ impl Draft {
             && let Some(identifier) = row.symbol().precise_identifier
             && let Some(old_name) = identifier.rsplit([')', '@']).next().filter(|&name| name != signature.base)
         {
-            add(Key::ObjC(old_name));
+            add(Key::Alias(old_name));
         }
     }
 

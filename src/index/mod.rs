@@ -62,6 +62,12 @@ impl Index {
         names.get(folded).map_or(&[], Vec::as_slice)
     }
 
+    /// The entries of those frameworks' own pages.
+    pub fn framework_roots(&self, folded: &str) -> impl Iterator<Item = Id> + use<'_> {
+        let roots = self.frameworks_named(folded).iter().map(|&at| self.manifest.frameworks[usize::from(at)].root);
+        roots.filter(|&root| root != NONE)
+    }
+
     pub fn framework(&self, id: Id) -> &manifest::Framework {
         &self.manifest.frameworks[usize::from(self.catalog.entry(id).framework)]
     }

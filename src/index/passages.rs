@@ -13,8 +13,8 @@ use crate::{
     text::one_line,
 };
 
-const PAGE_TOKENS: usize = 64;
-const MEMBER_TOKENS: usize = 40;
+const PAGE_TOKENS: usize = 48;
+const MEMBER_TOKENS: usize = 32;
 const SECTIONS_PER_ARTICLE: usize = 12;
 /// A member's own text is at least this long, in bytes, where it has a real discussion.
 const DISCUSSED: f32 = 500.0;

@@ -10,13 +10,13 @@ use tantivy::{
     schema::IndexRecordOption,
 };
 
-use super::{Id, mapped::Mapped};
+use super::{Id, catalog::ID_BITS, mapped::Mapped};
 
 pub(super) const DOCS_FILE: &str = "docs";
 pub const MAX_TERMS: usize = 32;
 const FIELDS: usize = Field::ALL.len();
 /// Documents scored at a time: few enough for the processor's cache.
-const WINDOW: usize = 2048;
+const WINDOW: usize = 1024;
 const SATURATION: f32 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,22 @@ impl From<Field> for tantivy::schema::Field {
 #[repr(C)]
 pub struct Doc {
     pub entry: Id,
-    pub family: Id,
+    /// The prior, in eighths, rides in the top byte, so that a scan need not touch the entries.
+    family_and_prior: u32,
+}
+
+impl Doc {
+    pub(super) fn new(entry: Id, family: Id, prior: f32) -> Self {
+        Self { entry, family_and_prior: family | u32::from((prior * 8.0) as u8) << ID_BITS }
+    }
+
+    pub fn family(self) -> Id {
+        self.family_and_prior & ((1 << ID_BITS) - 1)
+    }
+
+    pub fn prior(self) -> f32 {
+        (self.family_and_prior >> ID_BITS) as f32 / 8.0
+    }
 }
 
 /// One document's match.
@@ -61,6 +76,8 @@ pub struct Scores {
     pub fields: [f32; FIELDS],
     /// The summed weight of the terms that it has in any field.
     pub coverage: f32,
+    /// The same, without its vocabulary phrases.
+    pub own_coverage: f32,
     terms: u32,
 }
 
@@ -157,7 +174,8 @@ impl TextIndex {
                 for (word, mut bits) in touched.into_iter().enumerate() {
                     while bits != 0 {
                         let slot = word * 64 + bits.trailing_zeros() as usize;
-                        visit(docs[start as usize + slot], &std::mem::take(&mut window[slot]));
+                        visit(docs[start as usize + slot], &window[slot]);
+                        window[slot] = Scores::default();
                         bits &= bits - 1;
                     }
                 }
@@ -187,7 +205,10 @@ impl Cursor<'_> {
                 let (scores, count) = (&mut window[slot], count as f32);
                 let saturated = count / (count + damping[usize::from(self.lengths.fieldnorm_id(doc))]);
                 scores.fields[self.field] += self.weight * saturated;
-                scores.coverage += if scores.terms & self.term_bit == 0 { self.weight } else { 0.0 };
+                let gain = if scores.terms & self.term_bit == 0 { self.weight } else { 0.0 };
+                scores.coverage += gain;
+                // A term's cursors come in the order of the fields, the phrases last.
+                scores.own_coverage += if self.field < Field::AllPhrases as usize { gain } else { 0.0 };
                 scores.terms |= self.term_bit;
                 touched[slot / 64] |= 1 << (slot % 64);
                 self.taken += 1;

@@ -95,7 +95,7 @@ impl TextWriter {
     }
 
     /// Commits, and writes which entry each document stands for.
-    pub fn finish(self, families: &[Id]) -> Result<()> {
+    pub fn finish(self, by_entry: &[Doc]) -> Result<()> {
         let Self { mut writer, folder, .. } = self;
         let finish = || -> tantivy::Result<()> {
             writer.commit()?;
@@ -106,7 +106,7 @@ impl TextWriter {
                 let reader = SegmentReader::open(segment)?;
                 let ids = reader.fast_fields().u64(ID)?.first_or_default_col(0);
                 let ids = (0..reader.max_doc()).map(|doc| ids.get_val(doc) as Id);
-                docs.extend(ids.map(|entry| Doc { entry, family: families[entry as usize] }));
+                docs.extend(ids.map(|entry| by_entry[entry as usize]));
             }
             Ok(fs::write(folder.join(DOCS_FILE), bytemuck::cast_slice(&docs))?)
         };

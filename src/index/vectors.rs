@@ -162,9 +162,11 @@ impl Probe<'_> {
         }
         let mut histogram = [0; DIMENSIONS + 1];
         distances.iter().for_each(|&distance| histogram[usize::from(distance)] += 1);
-        let mut within = 0;
-        let radius =
-            histogram[..DIMENSIONS - 1].iter().take_while(|&&count| (within += count, within < SHORTLIST).1).count();
+        let (mut radius, mut within) = (0, histogram[0]);
+        while within < SHORTLIST && radius + 1 < DIMENSIONS {
+            radius += 1;
+            within += histogram[radius];
+        }
         let near = distances.iter().enumerate().filter(|&(_, &distance)| usize::from(distance) <= radius);
         let mut scored: Vec<(f32, Id)> =
             near.map(|(at, _)| (self.query.cosine(&values[at]), labels[at].family)).collect();

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     actors::{Answer, Marked, Request, System, bridge::State},
-    error::{Error, Result},
+    error::{Code, Error, Result},
     render::{Markdown, Reader},
 };
 
@@ -168,7 +168,8 @@ impl Server {
             tokio::select! {
                 biased;
                 answer = &mut call => return answer,
-                () = context.ct.cancelled() => return Err(Error::usage("the call was cancelled", "Call again.")),
+                // A client that cancelled gets no reply, so only a shutdown shows this.
+                () = context.ct.cancelled() => return Err(Error::new(Code::Local, "the server is shutting down", "Call again once it has restarted.")),
                 Ok(()) = progress.changed() => {
                     let Some((token, step)) = token.clone().zip(*progress.borrow_and_update()) else { continue };
                     // Progress must rise with every notification, through waits and restarts too.

@@ -166,19 +166,12 @@ impl Checker<'_> {
             _ => resolver.by_operator(name),
         };
         if found.is_empty() {
-            let roots = resolver
-                .index
-                .frameworks_named(&fold(name))
-                .iter()
-                .map(|&at| resolver.index.manifest.frameworks[usize::from(at)].root);
+            let roots = resolver.index.framework_roots(&fold(name));
             let titled = catalog
                 .keyed(Key::Title(name))
                 .chain(catalog.named(&fold(name)).iter().copied())
                 .filter(|&id| catalog.title(id) == name);
-            let ids = roots
-                .filter(|&root| root != crate::index::NONE && !name.contains('.'))
-                .chain(titled)
-                .chain(catalog.keyed(Key::ObjC(name)));
+            let ids = roots.filter(|_| !name.contains('.')).chain(titled).chain(catalog.keyed(Key::Alias(name)));
             found = ids.filter(|&id| catalog.entry(id).shape().is_page()).map(|id| resolver.plain(id, 0.0)).collect();
             super::resolve::sort(&mut found);
         }
@@ -200,7 +193,7 @@ impl Checker<'_> {
             let (entry, base) = (catalog.entry(found.id), catalog.signature(found.id).base);
             let is_spelled_so = base == last.name
                 || is_all_lower && base.eq_ignore_ascii_case(last.name)
-                || catalog.title(found.id) == mention.text
+                || catalog.title(found.id).contains('.') && mention.text.ends_with(catalog.title(found.id))
                 || mention.sigil == Sigil::Attribute && entry.has(flag::ATTRIBUTE) && base.ends_with(last.name);
             let takes_call = match &last.call {
                 Some(_) if entry.shape().is_type() => !has_labels || mention.sigil == Sigil::Attribute,
@@ -280,7 +273,8 @@ impl Checker<'_> {
             && let Some(own) = layout::deprecation_advice(&row.content)
         {
             advice.push(one_line(own, 300));
-            advice.extend(self.replacement_warnings(own, found.id));
+            let shortfalls = self.replacement_shortfalls(own, found.id);
+            advice.extend((!shortfalls.is_empty()).then(|| format!("But {}.", shortfalls.join(", and "))));
         }
         let mut availability = row.availability();
         if let Some(owner) =
@@ -293,7 +287,7 @@ impl Checker<'_> {
     }
 
     /// The replacements that a deprecation names and the target cannot use.
-    fn replacement_warnings(&self, advice: &str, deprecated: Id) -> Vec<String> {
+    fn replacement_shortfalls(&self, advice: &str, deprecated: Id) -> Vec<String> {
         let catalog = self.resolver.catalog;
         let resolver =
             Resolver { frameworks: vec![catalog.entry(deprecated).framework], ..Resolver::new(self.resolver.snapshot) };
@@ -310,7 +304,7 @@ impl Checker<'_> {
             let replacement =
                 sibling.or(matches.first()).filter(|_| crate::corpus::Os::parse(mention.text).is_none())?;
             let shortfall = self.target.fit(catalog.support(replacement.id)).shortfall()?;
-            Some(format!("But {} {}.", mention.text, shortfall.replace("not on", "is not on")))
+            Some(format!("{} {}", mention.text, shortfall.replace("not on", "is not on")))
         };
         named.take(6).filter_map(warn).collect()
     }

@@ -58,10 +58,7 @@ impl Plan {
     pub fn note(&self) -> Option<String> {
         let names: Vec<String> = self.reading.missing.iter().take(3).map(|name| format!("`{name}`")).collect();
         (!names.is_empty()).then(|| {
-            format!(
-                "No page in this documentation is named {}. The hits are only the nearest pages.",
-                names.join(" or ")
-            )
+            format!("No page in this documentation is named {}. The hits are other pages.", names.join(" or "))
         })
     }
 }
@@ -153,7 +150,7 @@ impl Snapshot {
         if reading.only_names {
             self.add_namesakes(query, reading, &mut picks);
         } else {
-            let terms = rank::terms(&self.index, &query.text);
+            let terms = rank::terms(&self.index, &query.text, reading.is_lookup);
             let candidates = self.candidates(query, plan, &terms);
             let top = candidates.first().map_or(0.0, |best| best.score);
             candidates
@@ -228,7 +225,7 @@ impl Snapshot {
     fn terms_of_names(&self, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
         let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(&self.index, found.id));
         if !reading.names.iter().any(is_found) {
-            return rank::terms(&self.index, &query.text);
+            return rank::terms(&self.index, &query.text, true);
         }
         let term = |matches: &Vec<Match>| {
             let base = self.index.catalog.signature(matches[0].id).base;

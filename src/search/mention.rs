@@ -19,6 +19,8 @@ pub enum Sigil {
     KeyPath,
     /// `.padding`
     Dot,
+    /// Never typed: stands for the variable before a path's last name.
+    Receiver,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -10,6 +10,7 @@ pub mod frameworks;
 pub mod fusion;
 pub mod hit;
 pub mod local;
+mod lookup;
 pub mod members;
 mod mention;
 mod near;

@@ -56,9 +56,9 @@ impl<'a> Selector<'a> {
 }
 
 impl Resolver<'_> {
-    /// The pages whose precise identifier holds this name.
-    pub fn by_objc_name(&self, name: &str) -> Vec<Match> {
-        let mut found: Vec<Match> = self.catalog.keyed(Key::ObjC(name)).map(|id| self.plain(id, 0.0)).collect();
+    /// The pages that also go by exactly this name.
+    pub fn by_alias(&self, name: &str) -> Vec<Match> {
+        let mut found: Vec<Match> = self.catalog.keyed(Key::Alias(name)).map(|id| self.plain(id, 0.0)).collect();
         sort(&mut found);
         found
     }
@@ -70,7 +70,7 @@ impl Resolver<'_> {
         let distance = |id: Id| {
             lineage.iter().find(|(ancestor, _)| Some(*ancestor) == self.catalog.owner(id)).map(|found| found.1)
         };
-        let mut exact = self.by_objc_name(&selector.text());
+        let mut exact = self.by_alias(&selector.text());
         exact.retain(|found| lineage.is_empty() || distance(found.id).is_some());
         if !exact.is_empty() {
             return exact;
@@ -85,10 +85,12 @@ impl Resolver<'_> {
         let arity = if selector.takes_arguments { spoken.len() } else { 0 };
         let score = |id: Id| {
             let likeness = self.renaming_likeness(id, &spoken, arity)?;
-            Some(self.plain(
-                id,
-                30.0 * likeness - 0.6 * self.catalog.entry(id).prior() - f32::from(distance(id).unwrap_or(0)),
-            ))
+            // Of a method and its overrides, the large class declared it. Swift's own types have no selectors.
+            let owner = self.catalog.entry(self.catalog.owner(id)?);
+            let is_swift_only = owner.shape() == Shape::Type || self.index.framework(id).module == "Swift";
+            let standing =
+                0.6 * (owner.log_members() - self.catalog.entry(id).prior()) - 4.0 * f32::from(is_swift_only);
+            Some(self.plain(id, 30.0 * likeness + standing - f32::from(distance(id).unwrap_or(0))))
         };
         let mut found: Vec<Match> = candidates.into_iter().filter_map(score).collect();
         sort(&mut found);

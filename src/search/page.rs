@@ -14,7 +14,7 @@ use crate::{
         uri::{self, Uri},
     },
     error::{Error, Result},
-    index::{Id, Key, flag},
+    index::{Id, flag},
     text::{char_offset, fold, one_line},
 };
 
@@ -89,15 +89,8 @@ impl PageRequest {
         let (name, anchor) = uri::split_anchor(uri::unwrapped(&self.address));
         let address = Uri::parse(&self.address);
         let (id, overloads) = snapshot.one_page(&self.address, name, |_| true)?;
-        let mut anchor = address.map_or(anchor.map(str::to_owned), |address| address.anchor);
+        let anchor = address.map_or(anchor.map(str::to_owned), |address| address.anchor);
         let row = snapshot.row(id)?;
-        // The index knows a section row's anchor in any case.
-        let section = anchor
-            .as_ref()
-            .and_then(|anchor| snapshot.index.catalog.keyed(Key::Uri(&format!("{}#{anchor}", row.uri))).next());
-        if let Some(section) = section {
-            anchor = uri::split_anchor(&snapshot.row(section)?.uri).1.map(str::to_owned);
-        }
         let note = (!overloads.is_empty())
             .then(|| snapshot.uris(&overloads).map(|uris| format!("Other overloads: {uris}")))
             .transpose()?;
@@ -114,7 +107,9 @@ impl PageRequest {
         let mut text = corpus.whole_text(&row)?;
         let sections = outline(&text);
         if let Some(anchor) = anchor.filter(|_| !row.uri.contains('#')) {
-            match (corpus.find(&format!("{}#{anchor}", row.uri))?, section(&text, anchor)) {
+            let own_anchor = |section: &Row| uri::split_anchor(&section.uri).1.unwrap_or("").to_owned();
+            let alike = corpus.sections(&row)?.into_iter().filter(|section| fold(&own_anchor(section)) == fold(anchor));
+            match (alike.min_by_key(|section| own_anchor(section) != anchor), section(&text, anchor)) {
                 (Some(own_row), _) => {
                     text.clone_from(&own_row.content);
                     row = own_row;
@@ -246,12 +241,11 @@ fn outline(text: &str) -> Vec<String> {
 fn section(text: &str, name: &str) -> Option<String> {
     let (name, sections) = (fold(name), layout::sections(text));
     let matching = |fits: &dyn Fn(&str) -> bool| {
-        let mut end = 0;
-        let found = sections
-            .iter()
-            .filter(|(heading, range)| range.start >= end && fits(&fold(heading.title)) && (end = range.end, true).1);
-        Some(found.map(|(_, range)| text[range.clone()].trim_end()).collect::<Vec<_>>().join("\n\n"))
-            .filter(|found| !found.is_empty())
+        let mut found: Vec<_> =
+            sections.iter().filter(|(heading, _)| fits(&fold(heading.title))).map(|(_, range)| range.clone()).collect();
+        found.dedup_by(|inner, outer| inner.start < outer.end);
+        (!found.is_empty())
+            .then(|| found.into_iter().map(|range| text[range].trim_end()).collect::<Vec<_>>().join("\n\n"))
     };
     matching(&|title| title == name).or_else(|| matching(&|title| !name.is_empty() && title.contains(&name)))
 }

@@ -24,8 +24,10 @@ const FROM_VECTORS: usize = 100;
 const QUERY_TOKENS: usize = 64;
 /// Terms are dropped, the commonest first, once their lists hold more documents than this.
 const POSTINGS_BUDGET: u32 = 120_000;
-/// The most that the prior adds to a first score.
-const PRIOR_CEILING: f32 = 20.0;
+/// The same where names have settled the first hits, and the ranking only fills the list.
+const FILLING_BUDGET: u32 = 15_000;
+/// What a first score loses where the target cannot use the page.
+const UNUSABLE: f32 = 6.0;
 const PRIOR_SHARE: f32 = 0.2;
 
 pub struct QueryTerm {
@@ -34,7 +36,7 @@ pub struct QueryTerm {
 }
 
 /// The query's telling terms, the rarest first.
-pub fn terms(index: &Index, query: &str) -> Vec<QueryTerm> {
+pub fn terms(index: &Index, query: &str, is_lookup: bool) -> Vec<QueryTerm> {
     let mut texts: Vec<(String, Term)> = Vec::new();
     Analyzer::default().terms(query, |term, kind| texts.push((term.to_owned(), kind)));
     // A name typed in lower case is a whole identifier, which the index holds unstemmed.
@@ -59,9 +61,12 @@ pub fn terms(index: &Index, query: &str) -> Vec<QueryTerm> {
     };
     let mut terms: Vec<QueryTerm> = texts.into_iter().filter_map(look_up).collect();
     terms.sort_by_key(|term| term.postings.documents);
-    let mut spent = 0;
+    let totals = terms.iter().scan(0, |total, term| {
+        *total += term.postings.documents;
+        Some(*total)
+    });
     let affordable =
-        terms.iter().take_while(|term| (spent += term.postings.documents, spent <= POSTINGS_BUDGET).1).count();
+        totals.take_while(|&total| total <= if is_lookup { FILLING_BUDGET } else { POSTINGS_BUDGET }).count();
     terms.truncate(affordable.clamp(1, MAX_TERMS));
     terms
 }
@@ -143,12 +148,12 @@ impl Ranking<'_> {
     fn gather_phrases(&self, postings: &[Postings], pool: &mut Pool) -> FxHashMap<Id, f32> {
         let mut scores = FxHashMap::<Id, f32>::default();
         self.snapshot.index.text.scan(postings, &[Field::Phrase], |doc, found| {
-            let best = scores.entry(doc.family).or_default();
+            let best = scores.entry(doc.family()).or_default();
             *best = best.max(found.fields[Field::Phrase as usize]);
         });
         let mut best: Vec<(f32, Id)> = scores.iter().map(|(&family, &score)| (score, family)).collect();
         best.retain(|&(_, family)| !self.filter.narrows() || self.allows(family));
-        keep_best(&mut best, FROM_PHRASES, |found| *found);
+        keep_best(&mut best, if self.question.is_some() { FROM_PHRASES } else { self.limit }, |found| *found);
         best.into_iter().for_each(|(_, family)| _ = pool.add(family));
         scores
     }
@@ -156,24 +161,26 @@ impl Ranking<'_> {
     /// Pools the best text matches, and gives every pooled family its text signals.
     fn gather_text(&self, postings: &[Postings], query_weight: f32, pool: &mut Pool) {
         let index = &*self.snapshot.index;
-        let mut pooled = vec![0u64; index.catalog.entries().len().div_ceil(64)];
-        pool.0.keys().for_each(|&family| pooled[family as usize / 64] |= 1 << (family % 64));
-        let wanted = FROM_TEXT.max(3 * self.limit);
+        // One bit for many families: a false match only costs a closer look.
+        let mut pooled = [0u64; 512];
+        let place = |family: Id| (family as usize / 64 % 512, 1 << (family % 64));
+        pool.0.keys().for_each(|&family| pooled[place(family).0] |= place(family).1);
+        let wanted = if self.question.is_some() { FROM_TEXT } else { 0 }.max(3 * self.limit);
         let (mut best, mut of_pooled, mut floor) = (Vec::<(f32, Doc, Scores)>::new(), Vec::new(), f32::MIN);
         index.text.scan(postings, &Field::OF_PAGES, |doc, found| {
             let [title, context, summary, body, phrases, _] = found.fields;
             let text = (2.0 * (title + context + summary) + 4.0 * (body + phrases + found.coverage)) / query_weight;
-            let is_pooled = pooled[doc.family as usize / 64] >> (doc.family % 64) & 1 == 1;
-            if !is_pooled && text + PRIOR_SHARE * PRIOR_CEILING < floor {
+            let (word, bit) = place(doc.family());
+            let is_pooled = pooled[word] & bit != 0 && pool.0.contains_key(&doc.family());
+            let mut score = text + PRIOR_SHARE * doc.prior();
+            if !is_pooled && score < floor {
                 return;
             }
             let page = index.catalog.page(doc.entry);
-            let entry = index.catalog.entry(page);
-            let unusable = if self.filter.rules_out(index, page) { 6.0 } else { 0.0 };
-            let score = text + PRIOR_SHARE * entry.prior().min(PRIOR_CEILING) - unusable;
-            if !is_pooled && score < floor || entry.has(flag::COPY) || !self.filter.allows(index, page) {
+            if index.catalog.entry(page).has(flag::COPY) || !self.filter.allows(index, page) {
                 return;
             }
+            score -= if self.filter.rules_out(index, page) { UNUSABLE } else { 0.0 };
             if is_pooled { &mut of_pooled } else { &mut best }.push((score, doc, *found));
             if best.len() >= 2 * wanted {
                 floor = keep_best(&mut best, wanted, |found| (found.0, found.1.entry));
@@ -181,7 +188,7 @@ impl Ranking<'_> {
         });
         keep_best(&mut best, wanted, |found| (found.0, found.1.entry));
         for (score, doc, found) in best.into_iter().chain(of_pooled) {
-            let candidate = pool.add(doc.family);
+            let candidate = pool.add(doc.family());
             if (score, candidate.entry) > (candidate.first_score, doc.entry) {
                 (candidate.first_score, candidate.entry) = (score, doc.entry);
             }
@@ -194,6 +201,7 @@ impl Ranking<'_> {
                 (Body, body),
                 (AllPhrases, phrases),
                 (Coverage, found.coverage),
+                (OwnCoverage, found.own_coverage),
             ];
             for (signal, value) in values {
                 candidate.signals[signal as usize] = candidate.signals[signal as usize].max(value / query_weight);

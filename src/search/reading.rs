@@ -1,18 +1,18 @@
 //! Decides what a query is: an address, a title, names, a sentence about names, or a plain question.
 
 use super::{
-    mention::{self, Mention, Segment, Sigil},
-    objc::Selector,
-    resolve::{LabelFit, Match, Resolver, label_fit, sort},
+    mention::{self, Mention, Sigil},
+    resolve::{Match, Resolver},
 };
 use crate::{
-    corpus::{Os, uri::Uri},
-    index::{Id, Key, NONE, Shape, flag, words},
+    corpus::Os,
+    index::{Id, flag, words},
     text::{fold, one_line},
 };
 
 /// Names pinned above the ranked results of a sentence.
 const NAMES_IN_SENTENCE: usize = 4;
+const MAX_JOINED_WORDS: usize = 8;
 const RESOLVED_MENTIONS: usize = 40;
 /// A compound word in more pages than this, whose own page is obscure, is a brand and not a name.
 const BRAND_PAGES: u32 = 25;
@@ -48,7 +48,7 @@ impl Reading {
 fn is_filler(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     words::is_stop_word(&lower) || matches!(lower.as_str(),
-        "use" | "using" | "used" | "usage" | "want" | "need" | "work" | "works" | "app" | "about" | "explain"
+        "use" | "using" | "used" | "usage" | "want" | "need" | "work" | "works" | "app" | "about" | "explain" | "overview"
         | "example" | "examples" | "docs" | "documentation" | "reference" | "vs" | "versus" | "difference"
         | "between" | "framework" | "modifier" | "method" | "function" | "property" | "class" | "struct" | "enum"
         | "protocol" | "macro" | "wrapper" | "operator" | "api" | "try" | "await" | "let" | "var" | "func" | "self"
@@ -96,88 +96,21 @@ impl Resolver<'_> {
         entry.has(flag::IN_VOCABULARY) || is_main_type && self.index.framework(id).weight > 0.0
     }
 
-    fn by_address(&self, query: &str) -> Vec<Match> {
-        Uri::parse(query).and_then(|uri| self.snapshot.locate(&uri)).map(|id| self.plain(id, 0.0)).into_iter().collect()
-    }
-
-    /// `??`, `== operator`, `Int.+`, `<(_:_:)`
-    pub fn by_operator(&self, query: &str) -> Vec<Match> {
-        let query = query.trim_start_matches("operator").trim_end_matches("operator").trim();
-        let head =
-            query.split_once('(').filter(|(_, labels)| labels.starts_with(['_', ')'])).map_or(query, |(head, _)| head);
-        let (owner, sign) =
-            head.split_at(head.rfind(words::is_word_char).map_or(0, |at| head.ceil_char_boundary(at + 1)));
-        let sign = if owner.is_empty() { Some(sign) } else { sign.strip_prefix(['.', ' ']) };
-        let Some(sign) = sign.filter(|sign| !sign.is_empty() && !owner.contains(' ')) else { return Vec::new() };
-        let call = mention::mentions(&format!("f{}", &query[head.len()..]))
-            .first()
-            .and_then(|call| Some(call.last().call.as_ref()?.labels.len()));
-        let segment = Segment {
-            name: sign,
-            call: call.map(|count| mention::Call { labels: vec!["_"; count], trailing_closure: false }),
-        };
-        let mut found = match mention::mentions(owner).first() {
-            Some(owner) => {
-                let types = if owner.path.len() == 1 { self.types(owner.text) } else { self.resolve(owner).matches };
-                self.members(&types, &segment)
-            }
-            None => self.anywhere(&segment, Sigil::None, ""),
-        };
-        sort(&mut found);
-        found
-    }
-
-    fn by_message(&self, query: &str) -> Vec<Match> {
-        Selector::parse(query).map(|selector| self.by_selector(&selector)).unwrap_or_default()
-    }
-
-    /// A page's whole title: the query in any case, or several words of it as they are spelled.
-    fn by_title(&self, query: &str, top: &[&Mention]) -> Option<Vec<Match>> {
-        let titled = |text: &str, exactly: bool| {
-            let fits = |&id: &Id| {
-                self.catalog.entry(id).shape() != Shape::Framework && !self.catalog.entry(id).has(flag::QUALIFIED)
-            };
-            let ids = self
-                .catalog
-                .keyed(Key::Title(text))
-                .filter(fits)
-                .filter(|&id| !exactly || self.catalog.title(id) == text);
-            let mut found: Vec<Match> =
-                ids.map(|id| self.plain(id, 6.0 * f32::from(self.catalog.title(id) == text))).collect();
-            sort(&mut found);
-            Some(found).filter(|found| !found.is_empty())
-        };
-        let offset = |mention: &Mention| mention.text.as_ptr() as usize - query.as_ptr() as usize;
-        titled(query, false).or_else(|| {
-            let starts = (0..top.len()).filter(|&at| top.len() <= 40 && top[at].is_capitalized());
-            let spans = starts.flat_map(|start| (start + 2..top.len()).rev().map(move |end| (top[start], top[end])));
-            spans
-                .into_iter()
-                .find_map(|(first, last)| titled(&query[offset(first)..offset(last) + last.text.len()], true))
-        })
-    }
-
     /// A query that is one name in several words, one word, or a framework.
     fn read_whole(&self, top: &[&Mention]) -> Option<Reading> {
-        if top.len() > 8 || top.iter().any(|mention| mention.is_code()) {
+        if top.iter().any(|mention| mention.is_code()) {
             return None;
         }
         let content: Vec<&Mention> = top.iter().copied().filter(|mention| !is_filler(mention.text)).collect();
         let trimmed = &top[..top.len() - usize::from(top.len() > 1 && is_filler(top[top.len() - 1].text))];
-        [top, trimmed, &content]
-            .into_iter()
-            .find_map(|words| self.read_framework(words).or_else(|| self.read_joined(words)))
+        let spellings =
+            [top, trimmed, &content].into_iter().filter(|words| (1..=MAX_JOINED_WORDS).contains(&words.len()));
+        spellings.into_iter().find_map(|words| self.read_framework(words).or_else(|| self.read_joined(words)))
     }
 
     fn read_framework(&self, words: &[&Mention]) -> Option<Reading> {
         let key = fold(&joined(words));
-        let root = |key: &str| {
-            self.index
-                .frameworks_named(key)
-                .iter()
-                .map(|&at| self.index.manifest.frameworks[usize::from(at)].root)
-                .find(|&root| root != NONE && self.catalog.entry(root).shape().is_page())
-        };
+        let root = |key: &str| self.index.framework_roots(key).find(|&root| self.catalog.entry(root).shape().is_page());
         let symbols = self.resolve(&Mention::word(&joined(words))).matches;
         // People drop the "Core" or the "Kit", but a type of that name is likelier meant.
         let is_taken = symbols
@@ -200,7 +133,8 @@ impl Resolver<'_> {
         let first = found.first()?.id;
         let entry = self.catalog.entry(first);
         let is_identifier = words::parts(self.catalog.signature(first).base).count() > words.len().min(2);
-        let is_spelled_so = words.len() == 1 && (words[0].is_compound() || words[0].is_capitalized());
+        let is_exact = self.catalog.signature(first).base == name;
+        let is_spelled_so = words.len() == 1 && (words[0].is_compound() || words[0].is_capitalized() && is_exact);
         if self.is_prominent(first)
             || is_spelled_so
             || is_identifier && (words.len() == 1 || entry.has(flag::HAS_SUMMARY))
@@ -208,7 +142,12 @@ impl Resolver<'_> {
             let is_term = Os::parse(&name).is_some() || matches!(name.as_str(), "API" | "JSON");
             return Some(Reading { names_api: !is_term, ..Reading::lookup(vec![found]) });
         }
-        (words.len() == 1).then(|| Reading { names: vec![found], ..Reading::default() })
+        // An everyday word that some obscure page bears is a question too.
+        let is_sole_bearer = found.iter().filter(|other| self.catalog.title(other.id) == name).count() == 1;
+        (words.len() == 1).then(|| Reading {
+            names: if is_exact && is_sole_bearer { vec![found] } else { Vec::new() },
+            ..Reading::default()
+        })
     }
 
     fn read_parts(&mut self, top: &[&Mention]) -> Reading {
@@ -227,7 +166,7 @@ impl Resolver<'_> {
         if is_scoped && let Some(reading) = self.read_joined(&content).filter(in_scope) {
             return reading;
         }
-        if let Some(reading) = self.read_member_words(&content, rest.len()) {
+        if let Some(reading) = self.read_member_words(&content, &rest) {
             return reading;
         }
         let is_line_of_code = spelled.iter().any(|mention| mention.is_code())
@@ -280,12 +219,16 @@ impl Resolver<'_> {
     }
 
     /// A type and a few words for one of its members: `URLRequest timeout`.
-    fn read_member_words(&self, content: &[&Mention], words_typed: usize) -> Option<Reading> {
+    fn read_member_words(&self, content: &[&Mention], typed: &[&Mention]) -> Option<Reading> {
+        let words_typed = typed.len();
         let [first, .., last] = content else { return None };
         if content.len() > 5 || words_typed > content.len() + 1 {
             return None;
         }
-        [(first, &content[1..]), (last, &content[..content.len() - 1])].into_iter().find_map(|(name, described)| {
+        // "what replaces UIWebView" is about the type, where "title of UIButton" is not.
+        let type_last = (words_typed == content.len() || typed[words_typed - 2].text == "of")
+            .then(|| (last, &content[..content.len() - 1]));
+        [(first, &content[1..])].into_iter().chain(type_last).find_map(|(name, described)| {
             if described.iter().any(|word| word.is_code() || word.is_compound() && word.is_capitalized())
                 || name.last().call.is_some()
             {
@@ -318,7 +261,15 @@ impl Resolver<'_> {
         let has_code = mentions.first().is_some_and(|first| first.is_code());
         for mention in mentions.into_iter().take(RESOLVED_MENTIONS) {
             let is_variable = has_code && !mention.is_code() && !mention.is_capitalized();
-            let (found, related, exists) = self.look_up(mention, !is_variable);
+            let (mut found, related, exists) = self.look_up(mention, !is_variable);
+            // In `urls(for: a, in: b).first`, the call is the subject.
+            if let [.., call, last] = &mention.path[..]
+                && last.call.is_none()
+                && call.call.as_ref().is_some_and(|call| call.labels.len() > 1)
+            {
+                reading.names.extend(related.first().map(|&id| vec![self.plain(id, 0.0)]));
+                found.truncate(1);
+            }
             if !exists && !is_variable {
                 reading.missing.push(one_line(mention.text, 120));
             }
@@ -326,70 +277,6 @@ impl Resolver<'_> {
             reading.related.extend(related);
         }
         reading
-    }
-
-    /// A mention's pages, the pages that belong beside them, and whether the name exists as typed.
-    pub fn look_up(&self, mention: &Mention, with_guesses: bool) -> (Vec<Match>, Vec<Id>, bool) {
-        let last = mention.last();
-        if mention.is_prefix {
-            let found = match mention.path.len() {
-                1 => self.by_prefix(last.name),
-                _ => self
-                    .types(mention.path[0].name)
-                    .first()
-                    .map(|owner| self.by_member_words(owner, &[last.name]))
-                    .unwrap_or_default(),
-            };
-            let exists = !found.is_empty();
-            return (found, Vec::new(), exists);
-        }
-        let found = self.resolve(mention);
-        let head = mention.path[0].name;
-        if let Some(first) = found.matches.first() {
-            let signature = self.catalog.signature(first.id);
-            let labels_differ = signature.labels.is_some()
-                && last.call.as_ref().is_some_and(|call| label_fit(call, &signature) == LabelFit::Differs);
-            let names_no_type = found.is_unanchored && head.starts_with(char::is_uppercase) && mention.path.len() == 2;
-            let corrected = (names_no_type && with_guesses).then(|| self.on_guessed_type(mention)).flatten();
-            let (matches, is_renamed) = corrected.unwrap_or((found.matches, false));
-            return (matches, found.along, !labels_differ && (!names_no_type || is_renamed));
-        }
-        let old = Some(self.by_objc_name(last.name)).filter(|found| !found.is_empty());
-        if let Some(old) =
-            old.or_else(|| (mention.path.len() == 1).then(|| self.renamed(last.name))).filter(|found| !found.is_empty())
-        {
-            return (old, Vec::new(), true);
-        }
-        if !with_guesses {
-            return (Vec::new(), found.along, false);
-        }
-        let guesses = match found.owners.first() {
-            Some(&owner) => {
-                let elsewhere =
-                    self.resolve(&Mention { path: vec![last.clone()], sigil: Sigil::Dot, ..mention.clone() }).matches;
-                // After a property or a call, the declared type may have misled us.
-                if mention.path.len() > 2 && !elsewhere.is_empty() {
-                    return (elsewhere, found.along, false);
-                }
-                let near = self.members_near(owner, last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
-                let is_typo =
-                    |id: Id| strsim::osa_distance(&fold(self.catalog.signature(id).base), &fold(last.name)) <= 2;
-                let (typos, others): (Vec<Match>, Vec<Match>) = near.partition(|member| is_typo(member.id));
-                let owner = Some(self.plain(owner, 0.0)).filter(|owner| self.catalog.entry(owner.id).shape().is_page());
-                typos.into_iter().chain(owner).chain(others).chain(elsewhere.into_iter().take(2)).collect()
-            }
-            None => Some(self.by_typo(last.name))
-                .filter(|found| !found.is_empty() || last.name.len() < 5)
-                .unwrap_or_else(|| self.by_prefix(last.name)),
-        };
-        (guesses, found.along, false)
-    }
-
-    /// `Type.member` where the type is misspelled, or goes by its Objective-C name; says which.
-    fn on_guessed_type(&self, mention: &Mention) -> Option<(Vec<Match>, bool)> {
-        let on = |types: Vec<Match>| Some(self.members(&types, mention.last())).filter(|found| !found.is_empty());
-        let name = mention.path[0].name;
-        on(self.renamed(name)).map(|found| (found, true)).or_else(|| on(self.by_typo(name)).map(|found| (found, false)))
     }
 
     fn read_sentence(&self, content: &[&Mention]) -> Reading {
@@ -419,10 +306,10 @@ impl Resolver<'_> {
             let pages = self.pages_with(mention.last().name);
             let (found, along, exists) =
                 self.look_up(mention, pages == 0 && mention.is_capitalized() && !mention.quoted && content.len() < 12);
-            if !exists
-                && (mention.path.len() > 1 && mention.is_capitalized() && !along.is_empty()
-                    || pages == 0 && !found.is_empty())
-            {
+            // A type that nothing resembles is probably the user's own, and no news.
+            let is_member = mention.path.len() > 1 && mention.is_capitalized() && !along.is_empty()
+                || mention.quoted && mention.is_compound() && !mention.is_capitalized();
+            if !exists && (is_member || pages == 0 && !found.is_empty()) {
                 reading.missing.push(one_line(mention.text, 120));
             }
             let found = if found.is_empty() { along.iter().map(|&id| self.plain(id, 0.0)).collect() } else { found };

@@ -74,19 +74,9 @@ impl<'a> Resolver<'a> {
 
     pub fn resolve(&self, mention: &Mention) -> Resolution {
         let mut found = self.walk(mention);
-        if mention.path.len() > 1 {
-            // A dotted key, or a nested type whose owners' pages go by other names.
-            let whole = self
-                .catalog
-                .named(&fold(mention.text))
-                .iter()
-                .copied()
-                .chain(self.catalog.keyed(Key::Title(mention.text)));
-            let titled =
-                whole.filter(|&id| self.catalog.title(id).eq_ignore_ascii_case(mention.text) && self.is_symbol(id));
-            let titled: Vec<Match> =
-                titled.map(|id| self.plain(id, 30.0 + self.case_bonus(self.catalog.title(id), mention.text))).collect();
-            if !titled.is_empty() && std::mem::take(&mut found.is_unanchored) {
+        let titled = self.by_dotted_title(&mention.path);
+        if !titled.is_empty() && mention.last().call.is_none() {
+            if std::mem::take(&mut found.is_unanchored) {
                 found.matches.clear();
             }
             found.matches.retain(|other| titled.iter().all(|whole| whole.id != other.id));
@@ -118,12 +108,9 @@ impl<'a> Resolver<'a> {
         if types.iter().any(|found| catalog.signature(found.id).base == name) {
             types.retain(|found| catalog.signature(found.id).base == name);
         }
-        let roots = self
-            .index
-            .frameworks_named(&fold(name))
-            .iter()
-            .map(|&at| self.index.manifest.frameworks[usize::from(at)].root);
-        types.extend(roots.filter(|&root| root != crate::index::NONE).map(|root| self.plain(root, 7.0)));
+        let module = catalog.keyed(Key::Uri(&format!("/documentation/{name}"))).next();
+        let roots = self.index.framework_roots(&fold(name)).filter(|&root| Some(root) != module);
+        types.extend(roots.chain(module).map(|root| self.plain(root, 7.0)));
         sort(&mut types);
         types.truncate(OWNERS);
         types
@@ -134,8 +121,16 @@ impl<'a> Resolver<'a> {
         let Some(&namesake) = self.catalog.named(&name_key(segment.name)).first() else { return Vec::new() };
         let mut members: Vec<Match> = Vec::new();
         for owner in types {
+            let first = members.len();
             for (ancestor, distance) in self.lineage(owner.id) {
+                let nearer = first..members.len();
                 for &id in self.catalog.members_like(ancestor, namesake) {
+                    // A type's own page for a member hides the one that it inherits.
+                    if members[nearer.clone()].iter().any(|own| {
+                        self.catalog.title(own.id).rsplit('.').next() == self.catalog.title(id).rsplit('.').next()
+                    }) {
+                        continue;
+                    }
                     let closeness = 0.6 * owner.score - 2.0 * f32::from(distance);
                     let score = closeness + 0.3 * self.catalog.entry(id).prior() + self.segment_bonus(id, segment);
                     if members.iter().all(|seen| seen.id != id) {
@@ -163,8 +158,10 @@ impl<'a> Resolver<'a> {
         let mut found = Resolution::default();
         let (mut scope, mut receiver) = (Vec::new(), "");
         for (at, segment) in earlier.iter().enumerate() {
-            let step = if at == 0 { self.first_step(segment, mention.sigil) } else { self.members(&scope, segment) };
-            found.is_unanchored |= step.is_empty();
+            let mut step = self.by_dotted_title(&earlier[..=at]);
+            let is_titled = !step.is_empty();
+            step.extend(if at == 0 { self.first_step(segment, mention.sigil) } else { self.members(&scope, segment) });
+            found.is_unanchored = !is_titled && (found.is_unanchored || step.is_empty());
             receiver = segment.name;
             found.along.extend(step.first().map(|first| first.id));
             scope = match step.first() {
@@ -185,10 +182,30 @@ impl<'a> Resolver<'a> {
         found.owners = scope.iter().map(|owner| owner.id).collect();
         if scope.is_empty() {
             found.is_unanchored |= !earlier.is_empty();
-            found.matches = self.anywhere(last, if earlier.is_empty() { mention.sigil } else { Sigil::Dot }, receiver);
+            found.matches =
+                self.anywhere(last, if earlier.is_empty() { mention.sigil } else { Sigil::Receiver }, receiver);
         } else {
             found.matches = self.members(&scope, last);
         }
+        found
+    }
+
+    /// A dotted key, or a page whose title has its owners' names, which their URIs may not. A module may lead the path.
+    fn by_dotted_title(&self, path: &[Segment]) -> Vec<Match> {
+        let catalog = self.catalog;
+        let in_module = self.index.frameworks_named(&fold(path[0].name));
+        let starts = (0..=usize::from(!in_module.is_empty())).filter(|start| path.len() > start + 1);
+        let titled = |start: usize| {
+            let text = path[start..].iter().map(|segment| segment.name).collect::<Vec<_>>().join(".");
+            let alike = catalog.named(&fold(&text)).iter().copied().chain(catalog.keyed(Key::Title(&text)));
+            let ids = alike
+                .filter(|&id| catalog.title(id).eq_ignore_ascii_case(&text))
+                .chain(catalog.keyed(Key::Alias(&text)));
+            let ids = ids.filter(|&id| start == 0 || in_module.contains(&catalog.entry(id).framework));
+            ids.map(|id| self.plain(id, 30.0 + self.case_bonus(catalog.title(id), &text))).collect::<Vec<_>>()
+        };
+        let mut found: Vec<Match> = starts.flat_map(titled).collect();
+        sort(&mut found);
         found
     }
 
@@ -279,10 +296,6 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn is_symbol(&self, id: Id) -> bool {
-        !self.catalog.entry(id).shape().is_prose()
-    }
-
     fn case_bonus(&self, own: &str, typed: &str) -> f32 {
         match (own == typed, typed.contains(char::is_uppercase)) {
             (false, _) => 0.0,
@@ -322,7 +335,12 @@ impl<'a> Resolver<'a> {
             Sigil::Macro if entry.shape() == Shape::Macro && !entry.has(flag::ATTRIBUTE) => 14.0,
             Sigil::KeyPath if owner() == "EnvironmentValues" => 10.0,
             Sigil::KeyPath if entry.shape() == Shape::Value => 3.0,
-            Sigil::Dot | Sigil::KeyPath if entry.has(flag::TOP_LEVEL) || entry.shape().is_type() => -6.0,
+            Sigil::Dot | Sigil::Receiver | Sigil::KeyPath if entry.has(flag::TOP_LEVEL) || entry.shape().is_type() => {
+                -6.0
+            }
+            // A name that starts with its dot is a modifier, a case or a static member.
+            Sigil::Dot if entry.shape() == Shape::Function && owner() == "View" => 3.0,
+            Sigil::Dot if entry.has(flag::STATIC) => 1.5,
             _ => 0.0,
         }
     }

@@ -23,6 +23,8 @@ signals! {
     BestPhrase: 5.0, 1.0;
     /// The share of the query's weight that the page has anywhere.
     Coverage: 4.0, 2.0;
+    /// The same, without its phrases.
+    OwnCoverage: 0.0, 0.0;
     /// Cosines with the query.
     Passage: 0.0, 6.0;
     Phrase: 0.0, 6.0;

@@ -1,0 +1,250 @@
+//! Tests against a whole corpus of real pages. `APPLE_DOCS_TEST_ASSET` names its asset root.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::LazyLock,
+};
+
+use apple_docs::{corpus::asset, index::vocabulary::Vocabulary};
+use serde_json::{Value, json};
+
+use crate::{
+    client::{Client, uris},
+    home::{Home, needs},
+};
+
+/// Every row without its text, read straight from the database.
+static ROWS: LazyLock<HashMap<String, Value>> = LazyLock::new(|| {
+    let database = asset::databases(&needs("APPLE_DOCS_TEST_ASSET").unwrap()).unwrap().remove(0).path;
+    let connection =
+        rusqlite::Connection::open_with_flags(database, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
+    let sql =
+        "SELECT asset_id, json_extract(CAST(document AS TEXT), '$.title', '$.kind', '$.roleHeading') FROM documents";
+    let mut statement = connection.prepare(sql).unwrap();
+    statement
+        .query_map([], |row| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?).unwrap())))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
+});
+
+fn platforms(uri: &str) -> Vec<Value> {
+    thread_local!(static CONNECTION: rusqlite::Connection = {
+        let database = asset::databases(&needs("APPLE_DOCS_TEST_ASSET").unwrap()).unwrap().remove(0).path;
+        rusqlite::Connection::open_with_flags(database, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap()
+    });
+    let sql = "SELECT json_extract(CAST(document AS TEXT), '$.platforms') FROM documents WHERE asset_id = ?";
+    let json = CONNECTION.with(|connection| connection.query_row(sql, [uri], |row| row.get::<_, String>(0)));
+    let all: Vec<Value> = json.map_or_else(|_| Vec::new(), |json| serde_json::from_str(&json).unwrap());
+    all.into_iter()
+        .filter(|one| {
+            one["platform"]
+                .as_str()
+                .is_some_and(|name| name.ends_with("OS") || ["macCatalyst", "DriverKit"].contains(&name))
+        })
+        .collect()
+}
+
+fn serve() -> Option<(Home, Client)> {
+    let home = Home::empty().with("APPLE_DOCS_ASSET_ROOT", needs("APPLE_DOCS_TEST_ASSET")?);
+    // The tests share one index.
+    let home = home.with("APPLE_DOCS_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("corpus-cache"));
+    let server = home.serve();
+    Some((home, server))
+}
+
+/// The same rows at every run.
+fn sample(count: usize, fits: impl Fn(&str, &Value) -> bool) -> Vec<&'static str> {
+    let mut uris: Vec<&str> = ROWS.iter().filter(|(uri, row)| fits(uri, row)).map(|(uri, _)| uri.as_str()).collect();
+    uris.sort_by_cached_key(|uri| xxhash_rust::xxh3::xxh3_64(uri.as_bytes()));
+    assert!(uris.len() >= count);
+    uris[..count].to_vec()
+}
+
+fn parent(uri: &str) -> &str {
+    uri.rsplit_once('/').unwrap().0
+}
+
+fn is_type(row: &Value) -> bool {
+    ["Class", "Structure", "Protocol", "Enumeration"].iter().any(|role| row[2] == *role)
+}
+
+/// `Module.Type.member(label:)`, for a top-level symbol or a member of a type.
+fn full_name(uri: &str) -> Option<String> {
+    let (module, title) = (uri.split('/').nth(2)?, ROWS[uri][0].as_str()?);
+    let is_identifier = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.(:)".contains(c))
+    };
+    let owner = match uri.matches('/').count() {
+        3 => "",
+        _ => ROWS.get(parent(uri)).filter(|row| is_type(row))?[0].as_str()?,
+    };
+    let name = if owner.is_empty() || title.starts_with(&format!("{owner}.")) {
+        title.into()
+    } else {
+        format!("{owner}.{title}")
+    };
+    (ROWS[uri][1] == "symbol" && [title, &name, module].into_iter().all(is_identifier) && !name.contains("::"))
+        .then(|| format!("{module}.{name}"))
+}
+
+fn expected_verdict(uri: &str, target: &[(&str, (u64, u64))]) -> &'static str {
+    let listed = Some(platforms(uri)).filter(|own| !own.is_empty()).unwrap_or_else(|| platforms(parent(uri)));
+    if target.is_empty() {
+        return if !listed.is_empty() && listed.iter().all(|one| one["deprecated"] == true) {
+            "deprecated"
+        } else {
+            "available"
+        };
+    }
+    let find = |name: &str| listed.iter().find(|one| one["platform"] == name);
+    let mut verdict = "available";
+    for &(os, version) in target {
+        let Some(platform) = find(os).or_else(|| find("iOS").filter(|_| os == "iPadOS")) else {
+            return if listed.is_empty() { "unknown" } else { "unavailable" };
+        };
+        let text = format!("{:.2}", platform["introduced"].as_f64().unwrap_or(0.0));
+        let (major, minor) = text.split_once('.').unwrap();
+        let minor = if os == "macOS" && text == "10.10" { minor } else { minor.strip_suffix('0').unwrap_or(minor) };
+        if (major.parse().unwrap(), minor.parse().unwrap()) > version {
+            return "unavailable";
+        }
+        verdict = if platform["deprecated"] == true { "deprecated" } else { verdict };
+    }
+    verdict
+}
+
+#[test]
+fn verdicts_for_2000_symbols_agree_with_the_rows() {
+    let Some((_home, mut server)) = serve() else { return };
+    let mut bearers = HashMap::<String, Vec<&str>>::new();
+    ROWS.keys().for_each(|uri| full_name(uri).into_iter().for_each(|name| bearers.entry(name).or_default().push(uri)));
+    let names: Vec<String> =
+        sample(2200, |uri, _| full_name(uri).is_some()).into_iter().filter_map(full_name).collect();
+    let targets: [&[(&str, (u64, u64))]; 5] = [
+        &[],
+        &[("iOS", (15, 0))],
+        &[("macOS", (10, 9))],
+        &[("iPadOS", (17, 2)), ("macOS", (10, 15))],
+        &[("watchOS", (10, 0))],
+    ];
+    let mut wrong = Vec::new();
+    for (target, names) in targets.iter().flat_map(|target| names.chunks(200).map(move |names| (target, names))) {
+        let text =
+            target.iter().map(|(os, (major, minor))| format!("{os} {major}.{minor}")).collect::<Vec<_>>().join(", ");
+        let reply = server.call("check_availability", json!({"names": names, "target": text}));
+        for (at, name) in names.iter().enumerate() {
+            let verdicts: HashSet<&str> = bearers[name].iter().map(|uri| expected_verdict(uri, target)).collect();
+            let (expected, result) = (
+                if verdicts.len() > 1 { "ambiguous" } else { verdicts.iter().next().unwrap() },
+                &reply["data"]["results"][at],
+            );
+            wrong.extend(
+                (result["verdict"] != expected).then(|| {
+                    format!("{name} on `{text}` is {expected}, not {} at {}", result["verdict"], result["uri"])
+                }),
+            );
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn none_of_600_invented_members_is_said_to_exist() {
+    let Some((_home, mut server)) = serve() else { return };
+    let real: HashSet<&str> =
+        ROWS.values().filter_map(|row| row[0].as_str()?.split('(').next()?.rsplit('.').next()).collect();
+    let members = sample(900, |uri, row| {
+        row[2] == "Instance Property" && uri.matches('/').count() == 4 && full_name(uri).is_some()
+    });
+    let invent = |(n, uri): (usize, &str)| {
+        let (owner, title) = (ROWS[parent(uri)][0].as_str()?, ROWS[uri][0].as_str()?);
+        let member = [
+            format!("{title}s"),
+            format!("get{title}"),
+            title[..title.len() - 1].to_owned(),
+            title.to_uppercase(),
+            format!("{title}_"),
+        ][n % 5]
+            .clone();
+        (!member.is_empty() && !real.contains(member.as_str())).then(|| format!("{owner}.{member}"))
+    };
+    let names: Vec<String> = members.into_iter().enumerate().filter_map(invent).take(600).collect();
+    assert_eq!(names.len(), 600);
+    for names in names.chunks(200) {
+        for result in server.call("check_availability", json!({"names": names}))["data"]["results"].as_array().unwrap()
+        {
+            assert_eq!(result["verdict"], "not_found", "{result}");
+        }
+    }
+}
+
+#[test]
+fn every_uri_opens_as_spelled_and_in_lower_case() {
+    let Some((_home, mut server)) = serve() else { return };
+    let is_odd = |uri: &str, _: &Value| uri.contains(['?', '%', '\\', '#', '&', ' ']);
+    for uri in [sample(500, |_, _| true), sample(500, |uri, row| is_odd(uri, row) && !uri.ends_with("#Relationships"))]
+        .concat()
+    {
+        for address in [uri.to_owned(), uri.to_lowercase()] {
+            let opened = server.call("get_document", json!({"uri": address, "max_chars": 1}));
+            assert_eq!(opened["data"]["uri"], uri, "{opened}");
+        }
+    }
+}
+
+#[test]
+fn the_largest_replies_keep_their_bounds() {
+    let Some((_home, mut server)) = serve() else { return };
+    let mut size = |tool: &str, arguments: Value| {
+        let result = &server.request("tools/call", json!({"name": tool, "arguments": arguments}))["result"];
+        assert_eq!(result["isError"], false, "{result}");
+        result["structuredContent"].to_string().len().max(result["content"][0]["text"].as_str().unwrap().len())
+    };
+    assert!(size("list_members", json!({"type": "View", "limit": 1000, "inherited": true})) <= 24_000);
+    let longest = sample(100, |_, row| row[0].as_str().unwrap().len() > 120);
+    for uri in [longest, sample(300, |_, _| true)].concat() {
+        assert!(size("search_docs", json!({"query": ROWS[uri][0], "mode": "offline"})) < 8000, "{uri}");
+    }
+}
+
+#[test]
+fn the_commonest_names_mean_what_people_mean() {
+    let Some((_home, mut server)) = serve() else { return };
+    for (query, path) in [
+        ("View", "SwiftUI/View"),
+        ("Task", "Swift/Task"),
+        ("Data", "Foundation/Data"),
+        ("#Preview", "SwiftUI/Preview("),
+    ] {
+        assert!(
+            uris(&server.call("search_docs", json!({"query": query}))["data"])[0]
+                .starts_with(&format!("/documentation/{path}")),
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn every_vocabulary_entry_has_a_page() {
+    let Some(_) = needs("APPLE_DOCS_TEST_ASSET") else { return };
+    let covered: HashSet<String> = ROWS.keys().flat_map(|uri| Vocabulary::paths_covering(uri)).collect();
+    assert_eq!(Vocabulary::built_in().paths().filter(|path| !covered.contains(*path)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_name_in_the_built_in_playbook_exists_and_is_current() {
+    let Some((_home, mut server)) = serve() else { return };
+    let topics = server.call("swift_playbook", json!({}))["data"]["references"].take();
+    for topic in topics.as_array().unwrap().iter().chain([&Value::Null]) {
+        let book = server.call("swift_playbook", json!({"topic": topic}));
+        let names: Vec<&str> = book["data"]["text"].as_str().unwrap().split('`').skip(1).step_by(2).collect();
+        for result in server.call("check_availability", json!({"names": names}))["data"]["results"].as_array().unwrap()
+        {
+            let mut findings = result["candidates"].as_array().into_iter().flatten().chain([result]);
+            assert!(findings.any(|finding| finding["verdict"] == "available"), "{topic}: {result}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! `register`.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use serde_json::{Value, json};
+
+use crate::home::{Home, PROGRAM};
+
+const VSCODE: &str = "Library/Application Support/Code/User/mcp.json";
+
+#[test]
+fn each_client_with_a_file_gets_an_absolute_path() {
+    let home = Home::empty();
+    for (client, file) in [
+        ("cursor", ".cursor/mcp.json"),
+        ("claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
+        ("xcode", "Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig/.claude.json"),
+    ] {
+        let expected = json!({"mcpServers": {"apple-docs": {"command": PROGRAM, "args": ["serve"]}}});
+        assert_eq!(serde_json::from_str::<Value>(&home.run(&["register", client, "--print"]).out).unwrap(), expected);
+        assert!(!home.path(file).exists());
+        home.run(&["register", client]).prints(0, "Registered");
+        assert_eq!(serde_json::from_slice::<Value>(&fs::read(home.path(file)).unwrap()).unwrap(), expected);
+    }
+}
+
+#[test]
+fn only_our_entry_changes() {
+    let home = Home::empty();
+    for (client, file, before, added) in [
+        (
+            "vscode",
+            VSCODE,
+            "{\n  // mine\n  \"servers\": {\n    \"other\": { \"command\": \"x\" }\n  }\n}\n",
+            "\"type\": \"stdio\"",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "# mine\nmodel = \"x\"\n\n[mcp_servers.other]\ncommand = \"x\"\n",
+            "[mcp_servers.apple-docs]",
+        ),
+    ] {
+        home.write(file, before);
+        home.run(&["register", client]).prints(0, "Registered");
+        assert!(fs::read_to_string(home.path(file)).unwrap().contains(added));
+        home.run(&["register", client]).prints(0, "needs no change");
+        home.run(&["register", client, "--remove"]).prints(0, "Removed");
+        assert_eq!(fs::read_to_string(home.path(file)).unwrap(), before);
+    }
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_left_alone() {
+    let home = Home::empty();
+    for broken in ["{ \"servers\": ", "[]", "{\"servers\": 5}"] {
+        home.write(VSCODE, broken);
+        home.run(&["register", "vscode"]).fails(9, "\"args\"");
+        assert_eq!(fs::read_to_string(home.path(VSCODE)).unwrap(), broken);
+    }
+}
+
+#[test]
+fn a_clients_own_command_is_used() {
+    let home = Home::empty();
+    home.run(&["register", "claude-code"]).fails(9, "claude mcp add --scope user apple-docs --");
+    home.write("bin/claude", "#!/bin/sh\necho \"$@\" >> \"$HOME/called\"\n");
+    fs::set_permissions(home.path("bin/claude"), fs::Permissions::from_mode(0o755)).unwrap();
+    home.run(&["register", "claude-code"]).prints(0, "Ran");
+    home.run(&["register", "claude-code", "--remove"]).prints(0, "Ran");
+    let expected = format!("mcp add --scope user apple-docs -- {PROGRAM} serve\nmcp remove --scope user apple-docs\n");
+    assert_eq!(fs::read_to_string(home.path("called")).unwrap(), expected);
+}
