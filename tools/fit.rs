@@ -30,8 +30,6 @@ use judged::{Case, Places};
 const STEPS: usize = 600;
 /// Pulls each weight, in units of its signal's spread, towards zero.
 const DECAY: f32 = 0.008;
-/// One question in this many is also fitted with its pages' phrases hidden, as a new API's would be.
-const HIDDEN_EVERY: usize = 2;
 
 #[derive(Parser)]
 struct Arguments {
@@ -41,6 +39,9 @@ struct Arguments {
     /// Questions that are only scored
     #[arg(long, num_args = 1..)]
     judge: Vec<PathBuf>,
+    /// Also fit one question in this many with its pages' phrases hidden, as a new API's would be
+    #[arg(long, default_value = "5")]
+    hide_every: std::num::NonZeroUsize,
     /// Signals to hold at zero, to see what they gain
     #[arg(long, num_args = 1..)]
     without: Vec<String>,
@@ -68,7 +69,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             ));
         }
         let mut pools: Vec<Pool> = sets[..arguments.fit.len()].iter().flat_map(|(_, pools)| pools).cloned().collect();
-        pools.extend(pools.iter().step_by(HIDDEN_EVERY).map(without_phrases).collect::<Vec<_>>());
+        pools.extend(pools.iter().step_by(arguments.hide_every.get()).map(without_phrases).collect::<Vec<_>>());
         let weights = fit(&pools, &is_used);
         for (path, pools) in &sets {
             let places =

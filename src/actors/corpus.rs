@@ -165,7 +165,7 @@ impl CorpusKeeper {
                 has_model.then(|| vectors.or_else(|| Vectors::open(&cache.0, &index).map(Arc::new))).flatten();
             Snapshot { corpus: corpus.clone(), index, vectors, model: model.clone() }
         });
-        // The process that was building the vectors may have ended.
+        // The model may have been installed since the server started.
         if let Some(snapshot) = snapshot.clone().filter(|snapshot| was_open && has_model && snapshot.vectors.is_none())
         {
             self.system.indexer.tell(indexer::Message::Vectors { snapshot, waiter: None });

@@ -19,7 +19,7 @@ use crate::{
     index::{
         cache::{Cache, Trust},
         model,
-        progress::{Progress, Report, Stage},
+        progress::{Progress, Report},
         vector_build::VectorBuild,
         vectors::Vectors,
     },
@@ -146,15 +146,12 @@ impl Indexer {
                 let (view, trust, config) = (order.view.clone(), order.trust, self.system.config.clone());
                 let work = move |report: Report| {
                     let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&view.corpus, trust, report)?;
-                    // Another process may have mended the index that this one has open.
-                    let is_new = rebuilt
-                        || trust == Trust::Checksums
-                            && view.snapshot.is_some_and(|old| old.index.folder != index.folder);
-                    let vectors = model::is_installed(&config.model_dir)
-                        .then(|| Vectors::open(&config.cache_dir, &index))
-                        .flatten();
-                    let vectors = vectors.filter(|vectors| trust == Trust::Sizes || vectors.is_sound()).map(Arc::new);
-                    Ok((Snapshot { corpus: view.corpus, index: Arc::new(index), vectors, model: view.model }, is_new))
+                    if trust != Trust::Sizes {
+                        Vectors::remove_if_damaged(&config.cache_dir);
+                    }
+                    let has_model = model::is_installed(&config.model_dir);
+                    let vectors = has_model.then(|| Vectors::open(&config.cache_dir, &index)).flatten().map(Arc::new);
+                    Ok((Snapshot { corpus: view.corpus, index: Arc::new(index), vectors, model: view.model }, rebuilt))
                 };
                 self.index_job = Some((order, self.launch(waiter, work, Message::IndexEnded)));
             }
@@ -175,11 +172,8 @@ impl Indexer {
         }
         let cache = Cache(self.system.config.cache_dir.clone());
         let work = move |report: Report| {
-            // In the background, half the cores stay free, and another process's build is left to it.
+            // In the background, half the cores stay free for searches.
             let threads = if is_upkeep { (crate::cores() / 2).max(1) } else { crate::cores() };
-            let report: Report = &|progress| {
-                if is_upkeep && progress.stage == Stage::Waiting { Err(stopped()) } else { report(progress) }
-            };
             let Snapshot { corpus, index, model, .. } = &snapshot;
             let (vectors, embedded) = VectorBuild { cache: &cache, corpus, index, model, threads, report }.ensure()?;
             Ok((Snapshot { vectors: Some(Arc::new(vectors)), ..snapshot }, embedded))

@@ -35,7 +35,9 @@ impl Role for PlaybookKeeper {
         let system = self.system.clone();
         match message {
             Message::Read { topic, reply } => {
-                _ = tokio::task::spawn_blocking(move || reply.send(playbook::read(&system.config, topic.as_deref())))
+                _ = tokio::task::spawn_blocking(move || {
+                    drop(reply.send(playbook::read(&system.config, topic.as_deref())))
+                })
             }
             Message::Watch if self.watched.is_some() => {}
             Message::Watch => self.note(playbook::files(&system.config.playbook_dir)),

@@ -91,6 +91,7 @@ impl Call<'_> {
         let work = Arc::new(work);
         let mut failure =
             Error::new(Code::Busy, "the documentation keeps changing", "Try again when Xcode's download has ended.");
+        let mut has_checked = false;
         for _ in 0..ATTEMPTS {
             let work = work.clone();
             match super::corpus::run(self.system, lane, move |view| work(view)).await? {
@@ -100,14 +101,9 @@ impl Call<'_> {
                     Err(error) if error.code == Code::AssetMissing => failure = error,
                     built => drop(built?),
                 },
-                Outcome::Done(Err(error)) if error.code != Code::Local => return Err(error),
-                Outcome::Done(Err(error)) => {
-                    // A garbled index shows as a panic or a row that is not there.
-                    if !self.ensure_index(Trust::Checksums).await.is_ok_and(|(_, rebuilt)| rebuilt) {
-                        return Err(error);
-                    }
-                    failure = error;
-                }
+                Outcome::Done(Err(error)) if error.code != Code::Local || has_checked => return Err(error),
+                // A garbled index shows as a panic, or as a row that is not there.
+                Outcome::Done(Err(_)) => has_checked = self.ensure_index(Trust::Checksums).await.map(|_| true)?,
                 Outcome::AssetChanged => {}
             }
         }

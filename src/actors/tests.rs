@@ -56,6 +56,7 @@ async fn a_panic_in_a_worker_fails_that_call_only() {
         let failed: Result<()> = call.on_worker(Lane::Quick, |_| panic!("injected")).await;
         assert_eq!(failed.unwrap_err().code, crate::error::Code::Local);
     }
-    assert_eq!(everything_works(&running.system).await.restarts["worker"], crate::cores() as u64 + 1);
+    // Each call is tried once more after the index is checked.
+    assert_eq!(everything_works(&running.system).await.restarts["worker"], 2 * (crate::cores() as u64 + 1));
     running.shut_down().await;
 }

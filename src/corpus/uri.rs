@@ -26,7 +26,8 @@ impl Uri {
         let path = path.trim_start_matches('/');
         let under_root =
             ROOTS.iter().any(|root| path.get(..root.len()).is_some_and(|head| head.eq_ignore_ascii_case(root)));
-        if !under_root && !(address.starts_with('/') && path.starts_with(char::is_alphabetic)) {
+        let is_absolute = address.starts_with('/') && path.starts_with(char::is_alphabetic);
+        if !under_root && !is_absolute {
             return None;
         }
         let query = path.match_indices('?').find(|(at, _)| path[at + 1..].starts_with(char::is_alphabetic));

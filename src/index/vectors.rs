@@ -110,6 +110,12 @@ impl Vectors {
         is_whole.then_some(Self { bytes, count })
     }
 
+    pub fn remove_if_damaged(cache: &Path) {
+        if Self::open_any(cache).is_some_and(|vectors| !vectors.is_sound()) {
+            let _ = std::fs::remove_file(cache.join(FILE));
+        }
+    }
+
     pub fn is_sound(&self) -> bool {
         crc32fast::hash(&self.bytes[8..]) == self.header().crc
     }

@@ -123,6 +123,11 @@ struct Lines {
     closing: CancellationToken,
 }
 
+enum Parsed {
+    Message(Box<ClientJsonRpcMessage>),
+    Refused(ErrorData, Option<RequestId>),
+}
+
 /// What can be learned of a message that does not parse as a whole.
 #[derive(Deserialize)]
 struct Head<'a> {
@@ -176,19 +181,13 @@ impl Lines {
     }
 }
 
-/// The message, or the error to answer it with.
-fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, (ErrorData, Option<RequestId>)> {
+fn parse(line: &[u8]) -> Parsed {
     if line.len() > MAX_REQUEST_BYTES {
         // The id usually stands before the arguments.
         let id = memchr::memmem::find(&line[..200], b"\"id\":")
             .and_then(|at| RequestId::deserialize(&mut serde_json::Deserializer::from_slice(&line[at + 5..])).ok());
-        return Err((
-            ErrorData::invalid_request(
-                format!("a message may have {MAX_REQUEST_BYTES} bytes; send less in one call"),
-                None,
-            ),
-            id,
-        ));
+        let message = format!("a message may have {MAX_REQUEST_BYTES} bytes; send less in one call");
+        return Parsed::Refused(ErrorData::invalid_request(message, None), id);
     }
     let head = serde_json::from_slice::<Head>(line).ok().filter(|_| line.starts_with(b"{"));
     // rmcp would try each kind of request in turn.
@@ -196,14 +195,22 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, (ErrorData, Option<Request
         && method == "tools/call"
     {
         return match serde_json::from_slice(line) {
-            Ok(call) => Ok(JsonRpcMessage::request(ClientRequest::CallToolRequest(call), id.clone())),
-            Err(cause) => Err((ErrorData::invalid_params(format!("bad tool call: {cause}"), None), Some(id.clone()))),
+            Ok(call) => {
+                Parsed::Message(Box::new(JsonRpcMessage::request(ClientRequest::CallToolRequest(call), id.clone())))
+            }
+            Err(cause) => {
+                Parsed::Refused(ErrorData::invalid_params(format!("bad tool call: {cause}"), None), Some(id.clone()))
+            }
         };
     }
-    serde_json::from_slice(line).map_err(|cause| match cause.is_data() {
-        true => (ErrorData::invalid_request("this is no JSON-RPC request of MCP", None), head.and_then(|head| head.id)),
-        false => (ErrorData::parse_error(format!("this line is not JSON: {cause}"), None), None),
-    })
+    match serde_json::from_slice(line) {
+        Ok(message) => Parsed::Message(message),
+        Err(cause) if cause.is_data() => Parsed::Refused(
+            ErrorData::invalid_request("this is no JSON-RPC request of MCP", None),
+            head.and_then(|head| head.id),
+        ),
+        Err(cause) => Parsed::Refused(ErrorData::parse_error(format!("this line is not JSON: {cause}"), None), None),
+    }
 }
 
 impl Transport<RoleServer> for Lines {
@@ -233,11 +240,11 @@ impl Transport<RoleServer> for Lines {
                 line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii()
             };
             match (!text.is_empty()).then(|| parse(text)) {
-                Some(Ok(message)) => {
+                Some(Parsed::Message(message)) => {
                     self.note(&message);
-                    return Some(message);
+                    return Some(*message);
                 }
-                Some(Err((error, id))) => self.queue(&JsonRpcMessage::error(error, id)),
+                Some(Parsed::Refused(error, id)) => self.queue(&JsonRpcMessage::error(error, id)),
                 None => {}
             }
         }

@@ -28,7 +28,8 @@ impl<'a> Selector<'a> {
         let is_declaration = query.starts_with(['-', '+']) && text.starts_with('(');
         let (receiver, rest) = match message.map(|at| &text[at + 1..text.len() - 1]) {
             Some(inside) if inside.starts_with('[') => inside[1..].split_once(']')?,
-            Some(inside) => inside.split_once(' ')?,
+            // `[Key: Value]` and `[a, b]` are Swift.
+            Some(inside) => inside.split_once(' ').filter(|(receiver, _)| !receiver.ends_with([':', ',']))?,
             None if is_declaration => ("", text.split_once(')')?.1),
             None => text.split_once([' ', '.']).unwrap_or(("", text)),
         };

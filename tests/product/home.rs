@@ -218,7 +218,7 @@ pub fn needs(variable: &str) -> Option<PathBuf> {
     if value.is_none() {
         // Straight to stderr, past the test runner's capture.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: {variable} is not set").unwrap();
+        std::io::stderr().write_all(format!("skipped {test}: {variable} is not set\n").as_bytes()).unwrap();
     }
     value
 }

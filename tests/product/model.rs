@@ -132,6 +132,18 @@ fn a_server_builds_vectors_in_the_background_and_names_never_load_the_model() {
 }
 
 #[test]
+fn garbled_vectors_never_fail_a_search() {
+    let Some(folder) = real_model() else { return };
+    let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);
+    home.run(&["index"]).prints(0, "vectors are ready");
+    let mut bytes = fs::read(home.path("cache/apple-docs.vectors")).unwrap();
+    bytes[100..].fill(0x7f);
+    home.write("cache/apple-docs.vectors", bytes);
+    assert_eq!(home.json(&["status"])["model"]["state"], "vectors_missing");
+    home.run(&["search", "load some data from the web"]).prints(0, "URLSession");
+}
+
+#[test]
 fn a_killed_or_damaged_vector_build_resumes_to_the_same_vectors() {
     let Some(folder) = real_model() else { return };
     let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);

@@ -30,6 +30,9 @@ const PROBE_WAIT: Duration = Duration::from_millis(2500);
 /// How long a person gets to answer Xcode's prompt.
 const APPROVAL_WAIT: Duration = Duration::from_secs(180);
 
+const BEFORE_XCODE_27: &str = "Before Xcode 27 there is nothing to approve from here. Xcode 26.3 to 26.6 approve a process, \
+not a program: Xcode asks when your MCP server first searches, and the approval lasts until that server or Xcode quits.";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Patience {
     /// At most a second, and not at all while the bridge is busy or down.
@@ -135,17 +138,8 @@ pub(super) async fn probe(system: &System) -> Report {
 /// Raises Xcode 27's prompt for a project's folder, and waits for the answer.
 pub(super) async fn approve(system: &System, project: PathBuf) -> Result<String> {
     let settings = Settings::of(&system.config)?;
-    let lookup = permission::look_up(&settings.command, PROBE_WAIT).await;
-    let searched = call(system, settings.probe(), Patience::Full, settings.timeout);
-    if matches!(lookup, Lookup::Unsupported) {
-        return Ok("Before Xcode 27 there is nothing to approve from here. Xcode 26.3 to 26.6 approve a process, not a program: \
-                   it asks when your MCP server first searches, and the approval lasts until that server or Xcode quits."
-            .into());
-    }
-    match searched.await {
-        Ok(_) => return Ok("Xcode already approves apple-docs.".into()),
-        Err(error) if error.code != Code::NotApproved => return Err(error),
-        Err(_) => {}
+    if matches!(permission::look_up(&settings.command, PROBE_WAIT).await, Lookup::Unsupported) {
+        return Ok(BEFORE_XCODE_27.into());
     }
     let arguments = Map::from_iter([("path".into(), json!(project.to_string_lossy()))]);
     let deadline = tokio::time::Instant::now() + APPROVAL_WAIT;
@@ -163,5 +157,9 @@ pub(super) async fn approve(system: &System, project: PathBuf) -> Result<String>
         tokio::time::sleep(BRIEF_WAIT / 2).await;
         outcome = call(system, settings.probe(), Patience::Full, settings.timeout).await;
     }
-    outcome.map(|_| "Xcode approved apple-docs. For an unsigned build that lasts 24 hours.".into())
+    // An older Xcode has no such tool.
+    let explain = |error: Error| {
+        if error.code == Code::Protocol { Error { remedy: BEFORE_XCODE_27.into(), ..error } } else { error }
+    };
+    outcome.map_err(explain).map(|_| "Xcode approved apple-docs. For an unsigned build that lasts 24 hours.".into())
 }
