@@ -29,7 +29,8 @@ pub enum Key<'a> {
     Uri(&'a str),
     /// A title of several words, or with its owners' names.
     Title(&'a str),
-    /// Another exact name: an Objective-C name or selector, or a plist key whose title is a display name.
+    /// Another exact name: an Objective-C name or selector, a plist key whose title is a display name, or an
+    /// initializer with its labels.
     Alias(&'a str),
     /// The last words of an attribute's name: `Parameter` for `IntentParameter`.
     Attribute(&'a str),
@@ -85,6 +86,11 @@ impl Catalog {
 
     pub fn title(&self, id: Id) -> &str {
         title_of(&self.entries, &self.titles, id)
+    }
+
+    /// For scans of many titles, where checking their UTF-8 would cost the most.
+    pub fn title_bytes(&self, id: Id) -> &[u8] {
+        title_bytes(&self.entries, &self.titles, id)
     }
 
     pub fn signature(&self, id: Id) -> Signature<'_> {
@@ -165,8 +171,12 @@ impl Catalog {
 }
 
 pub(super) fn title_of<'a>(entries: &[Entry], titles: &'a [u8], id: Id) -> &'a str {
+    str::from_utf8(title_bytes(entries, titles, id)).unwrap_or("")
+}
+
+fn title_bytes<'a>(entries: &[Entry], titles: &'a [u8], id: Id) -> &'a [u8] {
     let start = id.checked_sub(1).map_or(0, |before| entries[before as usize].title_end);
-    str::from_utf8(&titles[start as usize..entries[id as usize].title_end as usize]).unwrap_or("")
+    &titles[start as usize..entries[id as usize].title_end as usize]
 }
 
 pub(super) fn key_record(hash: u64, id: Id) -> u64 {

@@ -176,6 +176,9 @@ impl Draft {
         if entry.shape() == Shape::Value && signature.base.contains(' ') {
             add(Key::Alias(uri::split_last(&row.uri).1));
         }
+        if entry.shape() == Shape::Initializer {
+            add(Key::Alias(&row.title));
+        }
         if entry.has(flag::ATTRIBUTE) {
             let parts: Vec<&str> = words::parts(signature.base).collect();
             (1..parts.len()).for_each(|first| add(Key::Attribute(&parts[first..].concat())));

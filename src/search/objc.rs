@@ -83,6 +83,15 @@ impl Resolver<'_> {
         if candidates.is_empty() {
             candidates = base_names(&spoken[0]).iter().flat_map(|key| self.catalog.named(key)).copied().collect();
         }
+        // Swift keeps at least the start of the last piece, which rules out most of thousands of initializers.
+        if let [_, .., last] = &spoken[..]
+            && let Some(word) = last.first().filter(|word| *word != "error" && candidates.len() > 2000)
+        {
+            candidates.retain(|&id| {
+                memchr::memmem::find(self.catalog.title_bytes(id), word.as_bytes()).is_some()
+                    || self.catalog.entry(id).shape() != Shape::Initializer
+            });
+        }
         let arity = if selector.takes_arguments { spoken.len() } else { 0 };
         let score = |id: Id| {
             let likeness = self.renaming_likeness(id, &spoken, arity)?;

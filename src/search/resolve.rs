@@ -9,7 +9,7 @@ use crate::{
     text::fold,
 };
 
-/// Namesakes that are weighed when nothing in the query could lift an unlikely one.
+/// How many of a name's pages are always weighed.
 const LIKELY_NAMESAKES: usize = 300;
 /// Types of one name whose members are searched.
 const OWNERS: usize = 200;
@@ -229,11 +229,32 @@ impl<'a> Resolver<'a> {
     pub fn anywhere(&self, segment: &Segment, sigil: Sigil, receiver: &str) -> Vec<Match> {
         let catalog = self.catalog;
         let named = catalog.named(&name_key(segment.name));
-        let narrowed = self.exhaustive
-            || !self.frameworks.is_empty()
-            || segment.call.as_ref().is_some_and(|call| !call.labels.is_empty());
-        let named = if narrowed { named } else { &named[..named.len().min(LIKELY_NAMESAKES)] };
-        let mut ids = named.to_vec();
+        let (likely, unlikely) = named.split_at(named.len().min(LIKELY_NAMESAKES));
+        // `init` has thousands of pages, so an unlikely one needs something in the query that speaks for it.
+        let label = segment
+            .call
+            .iter()
+            .flat_map(|call| &call.labels)
+            .rfind(|&&label| label != "_")
+            .map(memchr::memmem::Finder::new);
+        let is_lifted = |&&id: &&Id| {
+            self.frameworks.contains(&catalog.entry(id).framework)
+                || label.as_ref().is_some_and(|label| label.find(catalog.title_bytes(id)).is_some())
+        };
+        let mut ids = likely.to_vec();
+        let title = segment
+            .call
+            .as_ref()
+            .filter(|_| !unlikely.is_empty())
+            .map(|call| format!("{}({}:)", segment.name, call.labels.join(":")));
+        let titled: Vec<Id> = title.iter().flat_map(|title| catalog.keyed(Key::Alias(title))).collect();
+        if self.exhaustive {
+            ids.extend(unlikely);
+        } else if !titled.is_empty() {
+            ids = titled;
+        } else if label.is_some() || !self.frameworks.is_empty() {
+            ids.extend(unlikely.iter().filter(is_lifted).take(2 * LIKELY_NAMESAKES));
+        }
         if sigil == Sigil::Attribute && !ids.iter().any(|&id| catalog.entry(id).has(flag::ATTRIBUTE)) {
             ids.extend(catalog.keyed(Key::Attribute(segment.name)));
         }
