@@ -49,7 +49,7 @@ impl Call<'_> {
                 Answer::Members(self.read(Lane::Quick, move |snapshot| snapshot.members(&members)).await?)
             }
             Request::Check { names, target } => {
-                Answer::Check(self.read(Lane::Slow, move |snapshot| snapshot.check(&names, &target)).await?)
+                Answer::Check(self.read(Lane::Quick, move |snapshot| snapshot.check(&names, &target)).await?)
             }
             Request::Frameworks => Answer::Frameworks(
                 self.read(Lane::Quick, |snapshot| Ok(frameworks::frameworks(&snapshot.index))).await?,

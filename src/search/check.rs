@@ -1,11 +1,15 @@
 //! Whether names exist and run on a target. Only a name as it is really spelled gets a verdict.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
     Snapshot,
     mention::{self, Call, Mention, Sigil},
+    near::MemberNames,
     page::AS_LIKELY,
     resolve::{LabelFit, Match, Resolver, label_fit},
 };
@@ -90,7 +94,7 @@ impl Snapshot {
         if names.is_empty() {
             return Err(Error::usage("no names to check", "Give names such as NavigationStack or UIButton.isEnabled."));
         }
-        let checker = Checker { resolver: Resolver::new(self), target };
+        let checker = Checker { resolver: Resolver::new(self), target, member_names: RefCell::default() };
         let results = names.iter().map(|name| checker.check(name.trim())).collect::<Result<_>>()?;
         Ok(Checks { target: (!target.is_none()).then(|| target.to_string()), results })
     }
@@ -99,6 +103,8 @@ impl Snapshot {
 struct Checker<'a> {
     resolver: Resolver<'a>,
     target: &'a Target,
+    /// Invented members often come several to a type.
+    member_names: RefCell<FxHashMap<Id, MemberNames>>,
 }
 
 impl Checker<'_> {
@@ -315,7 +321,12 @@ impl Checker<'_> {
         let Some(mention) = mentions.first() else { return Vec::new() };
         let resolution = resolver.resolve(mention);
         let ids: Vec<Id> = match resolution.owners.first() {
-            Some(&owner) if resolution.matches.is_empty() => resolver.members_near(owner, mention.last().name, 4),
+            Some(&owner) if resolution.matches.is_empty() => self
+                .member_names
+                .borrow_mut()
+                .entry(owner)
+                .or_insert_with(|| resolver.member_names(owner))
+                .nearest(mention.last().name, 4),
             _ if mentions.iter().filter(|mention| !mention.nested).count() > 1 => {
                 Resolver::new(resolver.snapshot).read(name).names.concat().iter().map(|found| found.id).collect()
             }

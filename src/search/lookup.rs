@@ -2,6 +2,7 @@
 
 use super::{
     mention::{self, Mention, Segment, Sigil},
+    near,
     objc::Selector,
     resolve::{LabelFit, Match, Resolver, label_fit, sort},
 };
@@ -122,9 +123,8 @@ impl Resolver<'_> {
                 if mention.path.len() > 2 && !elsewhere.is_empty() {
                     return (elsewhere, found.along, false);
                 }
-                let near = self.members_near(owner, last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
-                let is_typo =
-                    |id: Id| strsim::osa_distance(&fold(self.catalog.signature(id).base), &fold(last.name)) <= 2;
+                let near = self.member_names(owner).nearest(last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
+                let is_typo = |id: Id| near::is_typo(&fold(self.catalog.signature(id).base), &fold(last.name));
                 let (typos, others): (Vec<Match>, Vec<Match>) = near.partition(|member| is_typo(member.id));
                 let owner = Some(self.plain(owner, 0.0)).filter(|owner| self.catalog.entry(owner.id).shape().is_page());
                 typos.into_iter().chain(owner).chain(others).chain(elsewhere.into_iter().take(2)).collect()

@@ -1,11 +1,13 @@
 //! Names that are not quite what was typed: typos, prefixes, and members described in words.
 
+use std::ops::Range;
+
 use fst::{Automaton, automaton::Str};
 
 use super::resolve::{Match, Resolver, sort};
 use crate::{
     index::{Id, flag, words},
-    text::{closest, fold, fold_into},
+    text::{fold, fold_into},
 };
 
 const PREFIX_NAMES: usize = 5000;
@@ -120,39 +122,23 @@ impl Resolver<'_> {
         self.pages_sorted(found)
     }
 
-    /// The real members of `owner` that are most like a name which it lacks.
-    pub fn members_near(&self, owner: Id, name: &str, count: usize) -> Vec<Id> {
+    pub fn member_names(&self, owner: Id) -> MemberNames {
         let catalog = self.catalog;
-        let wanted: Vec<String> =
-            words::parts(name).take(16).map(|part| root(&fold(part))).filter(|part| part.len() > 2).collect();
-        let key = fold(name);
-        let (mut scored, mut base) = (Vec::new(), String::new());
+        let mut names = MemberNames::default();
         for (ancestor, distance) in self.lineage(owner) {
-            for &id in catalog.members(ancestor).iter().filter(|&&id| catalog.entry(id).family == id) {
+            for &id in catalog.members(ancestor) {
                 let entry = catalog.entry(id);
-                if !entry.shape().is_page() || entry.shape().is_prose() {
-                    continue;
+                if entry.family == id && entry.shape().is_page() && !entry.shape().is_prose() {
+                    let standing =
+                        0.04 * entry.prior() - 0.15 * f32::from(distance) - 0.2 * f32::from(entry.has(flag::COPY));
+                    let start = names.folded.len();
+                    fold_into(catalog.signature(id).base, &mut names.folded);
+                    names.members.push((Match { id, score: standing, through: None }, start..names.folded.len()));
+                    names.folded.push(' ');
                 }
-                base.clear();
-                fold_into(catalog.signature(id).base, &mut base);
-                let shared =
-                    wanted.iter().filter(|word| base.contains(*word)).count() as f32 / wanted.len().max(1) as f32;
-                let same_start = base.bytes().zip(key.bytes()).take_while(|(a, b)| a == b).count().min(6) as f32;
-                let standing =
-                    0.04 * entry.prior() - 0.15 * f32::from(distance) - 0.2 * f32::from(entry.has(flag::COPY));
-                scored.push(Match { id, score: shared + 0.08 * same_start + standing, through: None });
             }
         }
-        sort(&mut scored);
-        scored.truncate(count * 8);
-        // Spelling is compared for the shortlist alone: a type may have thousands of members.
-        let spelled_alike = closest(name, scored.iter().map(|found| catalog.signature(found.id).base), 1);
-        let is_typo = |id: Id| {
-            let base = catalog.signature(id).base;
-            spelled_alike.contains(&base) && strsim::osa_distance(&fold(base), &key) <= 2
-        };
-        scored.sort_by_key(|found| !is_typo(found.id));
-        scored.into_iter().take(count).map(|found| found.id).collect()
+        names
     }
 
     fn pages_sorted(&self, mut found: Vec<Match>) -> Vec<Match> {
@@ -160,6 +146,45 @@ impl Resolver<'_> {
         sort(&mut found);
         found
     }
+}
+
+/// A type's own and inherited members, with their folded names end to end.
+#[derive(Default)]
+pub struct MemberNames {
+    members: Vec<(Match, Range<usize>)>,
+    folded: String,
+}
+
+impl MemberNames {
+    /// The members that are most like a name which the type lacks: a typo's, then those with its words.
+    pub fn nearest(&self, name: &str, count: usize) -> Vec<Id> {
+        let key = fold(name);
+        let base = |at: usize| &self.folded[self.members[at].1.clone()];
+        let same_start = |at: usize| base(at).bytes().zip(key.bytes()).take(6).take_while(|(a, b)| a == b).count();
+        let mut scored: Vec<(f32, usize)> =
+            (0..self.members.len()).map(|at| (self.members[at].0.score + 0.08 * same_start(at) as f32, at)).collect();
+        let wanted: Vec<String> =
+            words::parts(name).take(16).map(|part| root(&fold(part))).filter(|part| part.len() > 2).collect();
+        for word in &wanted {
+            for place in memchr::memmem::find_iter(self.folded.as_bytes(), word) {
+                scored[self.members.partition_point(|(_, range)| range.end <= place)].0 += 1.0 / wanted.len() as f32;
+            }
+        }
+        let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        // Spelling is compared for a shortlist alone: a type may have thousands of members.
+        if scored.len() > 8 * count {
+            scored.select_nth_unstable_by(8 * count, order);
+            scored.truncate(8 * count);
+        }
+        scored.sort_unstable_by(order);
+        scored.sort_by_cached_key(|&(_, at)| !is_typo(base(at), &key));
+        scored.into_iter().take(count).map(|(_, at)| self.members[at].0.id).collect()
+    }
+}
+
+/// Both are folded.
+pub fn is_typo(real: &str, typed: &str) -> bool {
+    real.len().abs_diff(typed.len()) <= 2 && strsim::osa_distance(real, typed) <= 2
 }
 
 /// The start that a lower-case word shares with its stem, which every inflection of it contains.
