@@ -7,13 +7,13 @@ use std::{
     path::Path,
 };
 
+use bytemuck::Pod;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Entry, Id, NONE, Shape, Signature,
-    catalog::file,
+    Entry, Id, NONE, Shape,
+    catalog::{file, key_record},
     draft::Draft,
-    entry::name_key,
     flag, link,
     manifest::{self, Manifest},
     progress::{Progress, Report, Stage},
@@ -29,43 +29,20 @@ use crate::{
 const ROWS_PER_REPORT: u64 = 4096;
 
 pub fn build(corpus: &Corpus, folder: &Path, report: Report) -> Result<Manifest> {
-    let vocabulary = Vocabulary::built_in();
-    let mut text = TextWriter::create(folder)?;
-    let mut draft = Draft::default();
-    let mut manifest = Manifest { identity: manifest::identity(corpus), ..Manifest::default() };
     let total = corpus.estimated_rows();
-    // Copies are known only after the last row. Until then a page that repeats another is held back.
-    let (mut seen, mut held_back, mut phrased) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
-    corpus.scan(|row| {
-        let done = manifest.documents + manifest.unreadable_rows;
-        if done.is_multiple_of(ROWS_PER_REPORT) {
-            report(Progress { stage: Stage::Index, done, total })?;
-        }
-        let Some((row_id, row)) = row else {
-            manifest.unreadable_rows += 1;
-            return Ok(());
-        };
-        manifest.documents += 1;
-        let lists = vocabulary.lists_for(&row.uri);
-        let Some(id) = draft.add(row_id, &row, !lists.is_empty())? else { return Ok(()) };
-        let links = draft.links[id as usize];
-        if links.likeness != 0 && !seen.insert(links.likeness) && lists.is_empty() {
-            held_back.push(id);
-            return Ok(());
-        }
-        for list in lists.iter().filter(|list| phrased.insert((links.family, list.as_ptr()))) {
-            text.add_phrases(id, list)?;
-        }
-        text.add_page(id, &row, &lists)
-    })?;
-    drop(seen);
-    if manifest.documents == 0 {
+    let mut text = TextWriter::create(folder)?;
+    let mut draft = Draft::create(folder, total)?;
+    let tally = read_rows(corpus, &mut draft, &mut text, |done| report(Progress { stage: Stage::Index, done, total }))?;
+    if tally.documents == 0 {
         return Err(asset::unreadable(corpus.path().unwrap_or(folder), "none of its rows is a page"));
     }
-    let supertypes = link::link(&mut draft)?;
-    draft.links = Vec::new();
-    for id in held_back.into_iter().filter(|&id| !draft.entries[id as usize].has(flag::COPY)) {
-        text.add_page(id, &corpus.row(draft.entries[id as usize].row)?, &[])?;
+    let supertypes = link::link(&mut draft, corpus)?;
+    draft.finish_titles()?;
+    for id in tally.held_back {
+        let entry = &draft.entries[id as usize];
+        if !entry.has(flag::COPY) {
+            text.add_page(id, &corpus.row(entry.row)?, &[])?;
+        }
     }
     let page_prior = |entry: &Entry| {
         if entry.shape() == Shape::Section { &draft.entries[entry.owner as usize] } else { entry }.prior()
@@ -78,51 +55,116 @@ pub fn build(corpus: &Corpus, folder: &Path, report: Report) -> Result<Manifest>
         committing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     report(Progress { stage: Stage::Index, done: total, total })?;
-    Ok(Manifest { frameworks: draft.frameworks, classes: draft.classes.values, ..manifest })
+    Ok(Manifest {
+        identity: manifest::identity(corpus),
+        documents: tally.documents,
+        unreadable_rows: tally.unreadable_rows,
+        frameworks: draft.frameworks,
+        classes: draft.classes.into_iter().collect(),
+        ..Manifest::default()
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    documents: u64,
+    unreadable_rows: u64,
+    /// Copies are known only after the last row. Until then the text of a page that repeats another waits.
+    held_back: Vec<Id>,
+}
+
+fn read_rows(
+    corpus: &Corpus,
+    draft: &mut Draft,
+    text: &mut TextWriter,
+    report: impl Fn(u64) -> Result<()>,
+) -> Result<Tally> {
+    let vocabulary = Vocabulary::built_in();
+    let mut tally = Tally::default();
+    // Half a hash will do: a page that is held back by chance is only added later.
+    let mut seen = FxHashSet::<u32>::default();
+    let mut phrased = FxHashSet::default();
+    corpus.scan(|row| {
+        let done = tally.documents + tally.unreadable_rows;
+        if done.is_multiple_of(ROWS_PER_REPORT) {
+            report(done)?;
+        }
+        let Some((row_id, row)) = row else {
+            tally.unreadable_rows += 1;
+            return Ok(());
+        };
+        tally.documents += 1;
+        let lists = vocabulary.lists_for(&row.uri);
+        let Some(id) = draft.add(row_id, &row, !lists.is_empty())? else { return Ok(()) };
+        let links = draft.links[id as usize];
+        if links.likeness != 0 && !seen.insert(links.likeness as u32) && lists.is_empty() {
+            tally.held_back.push(id);
+            return Ok(());
+        }
+        for list in lists.iter().filter(|list| phrased.insert((links.family, list.as_ptr()))) {
+            text.add_phrases(id, list)?;
+        }
+        text.add_page(id, &row, &lists)
+    })?;
+    Ok(tally)
 }
 
 fn write_catalog(draft: &mut Draft, supertypes: &[[Id; 2]], folder: &Path) -> io::Result<()> {
-    let write = |name: &str, bytes: &[u8]| fs::write(folder.join(name), bytes);
-    let namesakes = write_names(draft, &folder.join(file::NAMES))?;
-    write(file::NAMESAKES, bytemuck::cast_slice(&namesakes))?;
-    let is_member = |entry: &Entry| entry.owner != NONE && entry.shape() != Shape::Section;
-    let mut members: Vec<[u32; 3]> =
-        (0..).zip(&draft.entries).filter(|(_, entry)| is_member(entry)).map(|(id, e)| [e.owner, e.name, id]).collect();
-    members.sort_unstable();
-    write(file::MEMBERS, bytemuck::cast_slice(&members.iter().map(|member| member[2]).collect::<Vec<Id>>()))?;
-    draft.keys.sort_unstable();
-    write(file::KEYS, bytemuck::cast_slice(&draft.keys))?;
-    write(file::ENTRIES, bytemuck::cast_slice(&draft.entries))?;
-    write(file::TITLES, &draft.titles)?;
-    write(file::SUPPORTS, bytemuck::cast_slice(&draft.supports.values))?;
-    write(file::SUPERTYPES, bytemuck::cast_slice(supertypes))
+    write_records(folder, file::KEYS, &sorted_keys(draft))?;
+    write_names(draft, folder)?;
+    write_records(folder, file::MEMBERS, &members_by_owner(&draft.entries))?;
+    write_records(folder, file::ENTRIES, &draft.entries)?;
+    write_records(folder, file::SUPPORTS, &draft.supports.iter().copied().collect::<Vec<_>>())?;
+    write_records(folder, file::SUPERTYPES, supertypes)
 }
 
-/// Writes the dictionary, gives each entry its name's number, and returns the lists of namesakes.
-fn write_names(draft: &mut Draft, path: &Path) -> io::Result<Vec<u32>> {
-    let mut keys = String::new();
-    let mut named = Vec::new();
-    for (id, entry) in (0..).zip(&draft.entries) {
-        let base = Signature::of(draft.title(id), entry.has(flag::QUALIFIED)).base;
-        if !entry.shape().is_prose() && entry.shape() != Shape::Section && !base.contains(' ') && !base.is_empty() {
-            let start = keys.len() as u32;
-            keys.push_str(&name_key(base));
-            named.push((start..keys.len() as u32, Reverse(entry.prior), id));
-        }
+fn write_records<T: Pod>(folder: &Path, name: &str, records: &[T]) -> io::Result<()> {
+    fs::write(folder.join(name), bytemuck::cast_slice(records))
+}
+
+fn sorted_keys(draft: &mut Draft) -> Vec<u64> {
+    let mut keys = std::mem::take(&mut draft.keys);
+    keys.extend(std::mem::take(&mut draft.uris).into_iter().map(|uri| key_record(uri.hash, uri.id)));
+    keys.sort_unstable();
+    keys
+}
+
+fn members_by_owner(entries: &[Entry]) -> Vec<Id> {
+    let is_member = |entry: &Entry| entry.owner != NONE && entry.shape() != Shape::Section;
+    let mut members: Vec<Id> = (0..).zip(entries).filter(|(_, entry)| is_member(entry)).map(|(id, _)| id).collect();
+    members.sort_unstable_by_key(|&id| (entries[id as usize].owner, entries[id as usize].name, id));
+    members
+}
+
+/// Writes the dictionary and the lists of namesakes, and points each entry's `name` at its list.
+fn write_names(draft: &mut Draft, folder: &Path) -> io::Result<()> {
+    let mut names: Vec<(String, u32)> = std::mem::take(&mut draft.names).into_iter().zip(0..).collect();
+    names.sort_unstable();
+    let mut counts = vec![0u32; names.len()];
+    for entry in draft.entries.iter().filter(|entry| entry.name != NONE) {
+        counts[entry.name as usize] += 1;
     }
-    let key = |range: &std::ops::Range<u32>| &keys.as_bytes()[range.start as usize..range.end as usize];
-    named.sort_unstable_by(|a, b| (key(&a.0), a.1, a.2).cmp(&(key(&b.0), b.1, b.2)));
-    let mut dictionary = fst::MapBuilder::new(BufWriter::new(File::create(path)?)).map_err(io::Error::other)?;
-    let mut namesakes = Vec::new();
-    for group in named.chunk_by(|a, b| key(&a.0) == key(&b.0)) {
-        let place = namesakes.len() as u32;
-        dictionary.insert(key(&group[0].0), place.into()).map_err(io::Error::other)?;
-        namesakes.push(group.len() as u32);
-        for &(_, _, id) in group {
-            namesakes.push(id);
-            draft.entries[id as usize].name = place;
-        }
+
+    let output = BufWriter::new(File::create(folder.join(file::NAMES))?);
+    let mut dictionary = fst::MapBuilder::new(output).map_err(io::Error::other)?;
+    let (mut list_of_name, mut length) = (vec![0u32; names.len()], 0);
+    for (key, name) in names {
+        dictionary.insert(key, length.into()).map_err(io::Error::other)?;
+        list_of_name[name as usize] = length;
+        length += 1 + counts[name as usize];
     }
     dictionary.finish().map_err(io::Error::other)?;
-    Ok(namesakes)
+
+    let mut namesakes = vec![0u32; length as usize];
+    for (id, entry) in (0..).zip(&mut draft.entries).filter(|(_, entry)| entry.name != NONE) {
+        entry.name = list_of_name[entry.name as usize];
+        let list = &mut namesakes[entry.name as usize..];
+        list[0] += 1;
+        list[list[0] as usize] = id;
+    }
+    for (start, count) in list_of_name.into_iter().zip(counts) {
+        let list = &mut namesakes[start as usize + 1..][..count as usize];
+        list.sort_by_key(|&id| Reverse(draft.entries[id as usize].prior));
+    }
+    write_records(folder, file::NAMESAKES, &namesakes)
 }

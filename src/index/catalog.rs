@@ -85,12 +85,13 @@ impl Catalog {
     }
 
     pub fn title(&self, id: Id) -> &str {
-        title_of(&self.entries, &self.titles, id)
+        str::from_utf8(self.title_bytes(id)).unwrap_or("")
     }
 
     /// For scans of many titles, where checking their UTF-8 would cost the most.
     pub fn title_bytes(&self, id: Id) -> &[u8] {
-        title_bytes(&self.entries, &self.titles, id)
+        let start = id.checked_sub(1).map_or(0, |before| self.entry(before).title_end);
+        &self.titles[start as usize..self.entry(id).title_end as usize]
     }
 
     pub fn signature(&self, id: Id) -> Signature<'_> {
@@ -168,15 +169,6 @@ impl Catalog {
         let place = place as usize;
         &self.namesakes[place + 1..][..self.namesakes[place] as usize]
     }
-}
-
-pub(super) fn title_of<'a>(entries: &[Entry], titles: &'a [u8], id: Id) -> &'a str {
-    str::from_utf8(title_bytes(entries, titles, id)).unwrap_or("")
-}
-
-fn title_bytes<'a>(entries: &[Entry], titles: &'a [u8], id: Id) -> &'a [u8] {
-    let start = id.checked_sub(1).map_or(0, |before| entries[before as usize].title_end);
-    &titles[start as usize..entries[id as usize].title_end as usize]
 }
 
 pub(super) fn key_record(hash: u64, id: Id) -> u64 {

@@ -1,23 +1,31 @@
 //! The first pass of a build: what each row says of itself.
 
-use std::hash::Hash;
+use std::{
+    fs::File,
+    hash::Hash,
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{
     Entry, Id, Key, NONE, Shape, Signature,
-    catalog::{ID_BITS, key_record, title_of},
-    entry::sixteenths_of_log,
+    catalog::{ID_BITS, file, key_record},
     flag,
     manifest::{Class, Framework},
-    words,
+    name_key, words,
 };
 use crate::{
     corpus::{Platform, Row, RowId, Support, layout, uri},
-    error::{Error, Result},
+    error::{Error, OnDisk, Result},
 };
 
-/// What the second pass needs of an entry, beside the entry.
+/// Numbers the distinct values that it is given.
+pub type Table<T> = IndexSet<T, FxBuildHasher>;
+
+/// What the second pass needs of an entry, beside the entry. Each is a hash.
 #[derive(Clone, Copy, Default)]
 pub struct Links {
     pub parent: u64,
@@ -27,53 +35,68 @@ pub struct Links {
     pub likeness: u64,
 }
 
-/// Numbers the distinct values that it is given.
-pub struct Table<T> {
-    pub values: Vec<T>,
-    places: FxHashMap<T, u16>,
+/// An entry under a hash. Packed, because a build holds one for every page.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(4))]
+pub struct Hashed {
+    pub hash: u64,
+    pub id: Id,
 }
 
-impl<T> Default for Table<T> {
-    fn default() -> Self {
-        Self { values: Vec::new(), places: FxHashMap::default() }
-    }
+/// A name by which a relationship may list a class or a protocol.
+pub struct TypeName {
+    pub hash: u64,
+    pub id: Id,
+    pub is_whole_title: bool,
 }
 
-impl<T: Clone + Eq + Hash> Table<T> {
-    fn place(&mut self, value: T) -> Result<u16> {
-        if let Some(&place) = self.places.get(&value) {
-            return Ok(place);
-        }
-        let place = u16::try_from(self.values.len()).map_err(|_| too_large())?;
-        self.values.push(value.clone());
-        self.places.insert(value, place);
-        Ok(place)
-    }
-}
-
-#[derive(Default)]
+/// Holds numbers and no page's text, so that a build's memory grows slowly with the corpus.
 pub struct Draft {
+    /// Each one's `name` is a place in `names`.
     pub entries: Vec<Entry>,
     pub links: Vec<Links>,
-    pub titles: Vec<u8>,
-    pub keys: Vec<u64>,
-    pub by_uri: FxHashMap<u64, Id>,
-    /// The URI of each owner, in case it has no page.
-    pub parents: FxHashMap<u64, (String, Id)>,
-    /// A type's URI hash, and its supertypes' names.
-    pub supertypes: Vec<(u64, Vec<String>)>,
+    /// The bytes of each entry's own text.
     pub lengths: Vec<u32>,
+    pub uris: Vec<Hashed>,
+    /// The records of the keys that are not URIs.
+    pub keys: Vec<u64>,
+    pub names: Table<String>,
+    pub type_names: Vec<TypeName>,
+    /// The hashes of a type's URI and of one of its supertypes' names.
+    pub supertypes: Vec<[u64; 2]>,
     pub supports: Table<Support>,
     pub classes: Table<Class>,
     pub frameworks: Vec<Framework>,
     framework_names: Table<String>,
     support_of_json: FxHashMap<u64, u16>,
     vocabulary_families: FxHashSet<u64>,
+    titles: BufWriter<File>,
+    titles_path: PathBuf,
 }
 
 impl Draft {
-    pub fn title(&self, id: Id) -> &str {
-        title_of(&self.entries, &self.titles, id)
+    pub fn create(folder: &Path, estimated_rows: u64) -> Result<Self> {
+        let titles_path = folder.join(file::TITLES);
+        // Growing would hold a table twice for a moment. What is reserved and never used costs nothing.
+        let room = (estimated_rows as usize).min(1 << ID_BITS);
+        Ok(Self {
+            entries: Vec::with_capacity(room),
+            links: Vec::with_capacity(room),
+            lengths: Vec::with_capacity(room),
+            uris: Vec::with_capacity(room),
+            keys: Vec::new(),
+            names: Table::default(),
+            type_names: Vec::new(),
+            supertypes: Vec::new(),
+            supports: Table::default(),
+            classes: Table::default(),
+            frameworks: Vec::new(),
+            framework_names: Table::default(),
+            support_of_json: FxHashMap::default(),
+            vocabulary_families: FxHashSet::default(),
+            titles: BufWriter::with_capacity(1 << 16, File::create(&titles_path).on_disk("create", &titles_path)?),
+            titles_path,
+        })
     }
 
     /// Returns the row's entry. A list of links gets none.
@@ -102,7 +125,7 @@ impl Draft {
             row: row_id,
             support: self.support(&row.platforms)?,
             framework,
-            class: self.classes.place(Class { kind: row.kind.clone(), role })?,
+            class: place(&mut self.classes, Class { kind: row.kind.clone(), role })?,
             shape: shape as u8,
             flags,
             ..Entry::default()
@@ -129,43 +152,51 @@ impl Draft {
     pub fn add_absent(&mut self, uri: &str, member: Id) -> Result<Id> {
         let (parent_uri, segment) = uri::split_last(uri);
         let name = uri::segment_name(segment);
-        let top_level = if is_module(parent_uri) { flag::TOP_LEVEL } else { 0 };
+        let title = name.split('-').find(|part| part.starts_with(char::is_alphabetic)).unwrap_or(name);
         let entry = Entry {
             shape: Shape::Absent as u8,
-            flags: top_level,
-            support: self.supports.place(Support::default())?,
+            flags: if is_module(parent_uri) { flag::TOP_LEVEL } else { 0 },
+            support: place(&mut self.supports, Support::default())?,
             ..self.entries[member as usize]
         };
-        let id = self.push(
-            entry,
-            uri,
-            name.split('-').find(|part| part.starts_with(char::is_alphabetic)).unwrap_or(name),
-            parent_uri,
-        )?;
+        let id = self.push(entry, uri, title, parent_uri)?;
         self.links[id as usize].family = Key::Uri(uri).hash();
         Ok(id)
     }
 
-    pub fn finish_lengths(&mut self) {
-        for (entry, length) in self.entries.iter_mut().zip(std::mem::take(&mut self.lengths)) {
-            entry.length = sixteenths_of_log(length);
-        }
+    pub fn finish_titles(&mut self) -> Result<()> {
+        self.titles.flush().on_disk("write", &self.titles_path)
     }
 
     fn push(&mut self, entry: Entry, uri: &str, title: &str, parent_uri: &str) -> Result<Id> {
         let id = self.entries.len() as Id;
-        self.titles.extend(title.as_bytes());
-        let title_end = u32::try_from(self.titles.len()).ok().filter(|_| id < 1 << ID_BITS).ok_or_else(too_large)?;
-        self.entries.push(Entry { title_end, owner: NONE, family: id, name: NONE, ..entry });
+        let title_start = self.entries.last().map_or(0, |last| last.title_end);
+        let title_end = title_start.checked_add(title.len() as u32).filter(|_| id < 1 << ID_BITS);
+        let title_end = title_end.ok_or_else(too_large)?;
+        self.titles.write_all(title.as_bytes()).on_disk("write", &self.titles_path)?;
+        let name = self.note_names(id, &entry, title);
+        self.entries.push(Entry { title_end, owner: NONE, family: id, name, ..entry });
         self.lengths.push(0);
-        let (hash, parent) = (Key::Uri(uri).hash(), Key::Uri(parent_uri).hash());
-        self.by_uri.entry(hash).or_insert(id);
-        self.keys.push(key_record(hash, id));
-        self.links.push(Links { parent, ..Links::default() });
-        if !self.by_uri.contains_key(&parent) && parent_uri.rfind('/').is_some_and(|slash| slash > 0) {
-            self.parents.entry(parent).or_insert_with(|| (parent_uri.to_owned(), id));
-        }
+        self.uris.push(Hashed { hash: Key::Uri(uri).hash(), id });
+        self.links.push(Links { parent: Key::Uri(parent_uri).hash(), ..Links::default() });
         Ok(id)
+    }
+
+    /// Returns the place of the entry's name, or `NONE` for what is no symbol.
+    fn note_names(&mut self, id: Id, entry: &Entry, title: &str) -> u32 {
+        let shape = entry.shape();
+        if matches!(shape, Shape::Class | Shape::Protocol | Shape::Absent) {
+            self.type_names.push(TypeName { hash: crate::hash(title), id, is_whole_title: true });
+            let last_name = Signature::of(title, true).base;
+            if last_name != title {
+                self.type_names.push(TypeName { hash: crate::hash(last_name), id, is_whole_title: false });
+            }
+        }
+        let base = Signature::of(title, entry.has(flag::QUALIFIED)).base;
+        if shape.is_prose() || shape == Shape::Section || base.is_empty() || base.contains(' ') {
+            return NONE;
+        }
+        self.names.insert_full(name_key(base)).0 as u32
     }
 
     fn add_keys(&mut self, id: Id, row: &Row, entry: &Entry, signature: &Signature) {
@@ -192,13 +223,10 @@ impl Draft {
     }
 
     fn count_in_framework(&mut self, row: &Row) -> Result<u16> {
-        let place = match self.framework_names.places.get(&row.framework) {
-            Some(&place) => place,
-            None => {
-                self.frameworks.push(Framework { name: row.framework.clone(), root: NONE, ..Framework::default() });
-                self.framework_names.place(row.framework.clone())?
-            }
-        };
+        let place = place(&mut self.framework_names, row.framework.clone())?;
+        if usize::from(place) == self.frameworks.len() {
+            self.frameworks.push(Framework { name: row.framework.clone(), root: NONE, ..Framework::default() });
+        }
         let framework = &mut self.frameworks[usize::from(place)];
         framework.documents += 1;
         if framework.module.is_empty() && !row.uri.starts_with("/tutorials/") && !row.uri.starts_with("/guides/") {
@@ -212,14 +240,18 @@ impl Draft {
         if let Some(&place) = self.support_of_json.get(&hash) {
             return Ok(place);
         }
-        let place = self.supports.place(Support::of(&Platform::list(json)))?;
+        let place = place(&mut self.supports, Support::of(&Platform::list(json)))?;
         self.support_of_json.insert(hash, place);
         Ok(place)
     }
 
     fn note_supertypes(&mut self, page: u64, text: &str) {
-        self.supertypes.push((page, layout::supertypes(text).into_iter().map(str::to_owned).collect()));
+        self.supertypes.extend(layout::supertypes(text).into_iter().map(|name| [page, crate::hash(name)]));
     }
+}
+
+fn place<T: Eq + Hash>(table: &mut Table<T>, value: T) -> Result<u16> {
+    u16::try_from(table.insert_full(value).0).map_err(|_| too_large())
 }
 
 fn is_module(path: &str) -> bool {

@@ -2,74 +2,99 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Entry, Id, Key, NONE, Shape, Signature, catalog, draft::Draft, entry::sixteenths_of_log, flag, manifest::Framework,
+    Entry, Id, Key, NONE, Shape,
+    catalog::{self, equal_range},
+    draft::{Draft, Hashed, TypeName},
+    entry::sixteenths_of_log,
+    flag,
+    manifest::Framework,
 };
 use crate::{
-    corpus::{Os, Support},
+    corpus::{Corpus, Os, Support, uri},
     error::Result,
 };
 
 /// This many pages with one name and one summary are copies, even where no relationship says so.
 const CROWD: usize = 8;
+/// What a copy's prior loses, in hundredths.
+const COPY_PENALTY: i16 = 300;
 
 /// Fills in owners, priors, copies and families. Returns the supertype edges, sorted.
-pub fn link(draft: &mut Draft) -> Result<Vec<[Id; 2]>> {
-    find_owners(draft)?;
-    draft.finish_lengths();
+pub fn link(draft: &mut Draft, corpus: &Corpus) -> Result<Vec<[Id; 2]>> {
+    draft.uris.sort_unstable();
+    add_absent_owners(draft, corpus)?;
+    draft.uris.sort_unstable();
+    find_owners(draft);
     for framework in &mut draft.frameworks {
         framework.weight = framework.weight.ln_1p();
-        let root = |top: &str| draft.by_uri.get(&Key::Uri(&format!("/{top}/{}", framework.module)).hash()).copied();
+        let root = |top: &str| find(&draft.uris, Key::Uri(&format!("/{top}/{}", framework.module)).hash());
         framework.root = root("documentation").or_else(|| root("design")).unwrap_or(NONE);
     }
-    draft.supertypes.retain(|(page, _)| draft.by_uri.contains_key(page));
     set_priors(draft);
     let supertypes = find_supertypes(draft);
-    draft.by_uri = FxHashMap::default();
     mark_copies(draft, &supertypes);
     find_families(draft);
+    draft.links = Vec::new();
     Ok(supertypes)
 }
 
-fn find_owners(draft: &mut Draft) -> Result<()> {
-    while !draft.parents.is_empty() {
-        let mut owners: Vec<_> = std::mem::take(&mut draft.parents).into_iter().collect();
-        owners.sort_unstable();
-        for (hash, (uri, member)) in owners {
-            if draft.by_uri.contains_key(&hash) {
-                continue;
+fn find(sorted: &[Hashed], hash: u64) -> Option<Id> {
+    equal_range(sorted, hash, |uri| uri.hash).first().map(|uri| uri.id)
+}
+
+fn add_absent_owners(draft: &mut Draft, corpus: &Corpus) -> Result<()> {
+    let rows = draft.entries.len();
+    let mut missed = FxHashSet::default();
+    let mut is_newly_missed =
+        |draft: &Draft, hash: u64| find(&draft.uris[..rows], hash).is_none() && missed.insert(hash);
+    for member in 0..rows {
+        let entry = draft.entries[member];
+        // With no page to fold into, sections are pages.
+        if entry.shape() == Shape::Section || !is_newly_missed(draft, draft.links[member].parent) {
+            continue;
+        }
+        let member_uri = corpus.row(entry.row)?.uri;
+        let mut owner_uri = uri::split_last(uri::split_anchor(&member_uri).0).0;
+        // `/documentation` itself owns nothing.
+        while owner_uri.rfind('/').is_some_and(|slash| slash > 0) {
+            let owner = draft.add_absent(owner_uri, member as Id)?;
+            if !is_newly_missed(draft, draft.links[owner as usize].parent) {
+                break;
             }
-            if draft.entries[member as usize].shape() == Shape::Section {
-                // With no page to fold into, sections are pages.
-                continue;
-            }
-            draft.add_absent(&uri, member)?;
+            owner_uri = uri::split_last(owner_uri).0;
         }
     }
+    Ok(())
+}
+
+/// Also settles what follows from owners: a page's length with its sections', and its number of members.
+fn find_owners(draft: &mut Draft) {
+    let mut lengths = std::mem::take(&mut draft.lengths);
     let mut members = vec![0u32; draft.entries.len()];
     for id in 0..draft.entries.len() {
-        let owner = draft.by_uri.get(&draft.links[id].parent).copied();
         let is_section = draft.entries[id].shape() == Shape::Section;
-        match owner.filter(|&owner| !is_section || draft.entries[owner as usize].shape().is_page()) {
-            Some(owner) if is_section => {
-                draft.lengths[owner as usize] = draft.lengths[owner as usize].saturating_add(draft.lengths[id]);
-                draft.entries[id].owner = owner;
-            }
-            Some(owner) => {
-                members[owner as usize] += 1;
-                draft.entries[id].owner = owner;
-            }
-            None if is_section => {
+        let can_own = |&owner: &Id| !is_section || draft.entries[owner as usize].shape().is_page();
+        let Some(owner) = find(&draft.uris, draft.links[id].parent).filter(can_own) else {
+            if is_section {
                 draft.entries[id].shape = Shape::Article as u8;
                 draft.links[id].family = draft.links[id].parent;
             }
-            None => {}
+            continue;
+        };
+        draft.entries[id].owner = owner;
+        if is_section {
+            lengths[owner as usize] = lengths[owner as usize].saturating_add(lengths[id]);
+        } else {
+            members[owner as usize] += 1;
         }
     }
-    draft.entries.iter_mut().zip(members).for_each(|(entry, count)| entry.members = sixteenths_of_log(count));
-    Ok(())
+    for ((entry, length), members) in draft.entries.iter_mut().zip(lengths).zip(members) {
+        entry.length = sixteenths_of_log(length);
+        entry.members = sixteenths_of_log(members);
+    }
 }
 
 /// What a page has to show for itself, whatever owns it.
@@ -97,78 +122,71 @@ fn set_priors(draft: &mut Draft) {
     for id in 0..draft.entries.len() {
         let entry = &draft.entries[id];
         let framework = &draft.frameworks[usize::from(entry.framework)];
-        let support = &draft.supports.values[usize::from(entry.support)];
+        let support = &draft.supports[usize::from(entry.support)];
         draft.entries[id].prior =
             (100.0 * prior(entry, draft.entries.get(entry.owner as usize), framework, support)) as i16;
     }
 }
 
 fn find_supertypes(draft: &mut Draft) -> Vec<[Id; 2]> {
-    let listed = std::mem::take(&mut draft.supertypes);
-    let mut by_title = FxHashMap::<&str, Vec<Id>>::default();
-    for (id, entry) in (0..).zip(&draft.entries) {
-        if matches!(entry.shape(), Shape::Class | Shape::Protocol | Shape::Absent) {
-            let (title, base) = (draft.title(id), Signature::of(draft.title(id), true).base);
-            by_title.entry(title).or_default().push(id);
-            if base != title {
-                by_title.entry(base).or_default().push(id);
-            }
-        }
-    }
+    let mut type_names = std::mem::take(&mut draft.type_names);
+    type_names.sort_by_key(|name| name.hash);
     let mut edges = Vec::new();
-    for (page, names) in &listed {
-        let child = draft.by_uri[page];
+    for [page, name] in std::mem::take(&mut draft.supertypes) {
+        let Some(child) = find(&draft.uris, page) else { continue };
         let framework = draft.entries[child as usize].framework;
-        for name in names {
-            let candidates = by_title.get(name.as_str()).into_iter().flatten().filter(|&&id| id != child);
-            let merit = |&&id: &&Id| {
-                let entry = &draft.entries[id as usize];
-                (entry.shape().is_page(), draft.title(id) == name, entry.framework == framework, entry.prior)
-            };
-            edges.extend(candidates.max_by_key(merit).map(|&parent| [child, parent]));
-        }
+        let merit = |name: &&TypeName| {
+            let entry = &draft.entries[name.id as usize];
+            (entry.shape().is_page(), name.is_whole_title, entry.framework == framework, entry.prior)
+        };
+        let candidates = equal_range(&type_names, name, |name| name.hash).iter().filter(|name| name.id != child);
+        edges.extend(candidates.max_by_key(merit).map(|parent| [child, parent.id]));
     }
     // Stable, so that a superclass stays ahead of the protocols.
     edges.sort_by_key(|edge| edge[0]);
     edges
 }
 
-/// Runs of ids that share a non-zero key.
-fn groups(keys: impl Iterator<Item = u64>) -> Vec<(u64, Id)> {
-    let mut keyed: Vec<(u64, Id)> = keys.zip(0..).filter(|&(key, _)| key != 0).collect();
-    keyed.sort_unstable();
-    keyed
+/// The entries whose hash is not zero, with equal hashes side by side.
+fn by_hash(hashes: impl ExactSizeIterator<Item = u64>) -> Vec<Hashed> {
+    let mut hashed = Vec::with_capacity(hashes.len());
+    hashed.extend(hashes.zip(0..).filter(|&(hash, _)| hash != 0).map(|(hash, id)| Hashed { hash, id }));
+    hashed.sort_unstable();
+    hashed
 }
 
 fn mark_copies(draft: &mut Draft, supertypes: &[[Id; 2]]) {
-    let keyed = groups(draft.links.iter().map(|links| links.likeness));
+    let alike = by_hash(draft.links.iter().map(|links| links.likeness));
     let mut lineages = FxHashMap::<Id, Vec<(Id, u8)>>::default();
-    for group in keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+    for group in alike.chunk_by(|a, b| a.hash == b.hash).filter(|group| group.len() > 1) {
         let entries = &draft.entries;
-        let mut owners: Vec<Id> = group.iter().map(|&(_, id)| entries[id as usize].owner).collect();
+        let members = group.iter().map(|member| &entries[member.id as usize]);
+        let mut owners: Vec<Id> = members.clone().map(|member| member.owner).collect();
         owners.sort_unstable();
         owners.dedup();
         let is_protocol = |owner: Id| entries.get(owner as usize).is_some_and(|owner| owner.shape() == Shape::Protocol);
-        let best = group.iter().map(|&(_, id)| &entries[id as usize]).max_by_key(|e| (is_protocol(e.owner), e.prior));
-        let best_owner = best.map_or(NONE, |entry| entry.owner);
-        for &(_, id) in group {
-            let entry = &mut draft.entries[id as usize];
-            let lineage = lineages.entry(entry.owner).or_insert_with(|| catalog::lineage(supertypes, entry.owner));
-            let inherits = || lineage[1..].iter().any(|(ancestor, _)| owners.binary_search(ancestor).is_ok());
+        let best = members.max_by_key(|member| (is_protocol(member.owner), member.prior));
+        let best_owner = best.map_or(NONE, |member| member.owner);
+        for member in group {
+            let entry = &mut draft.entries[member.id as usize];
+            let mut inherits = |owner: Id| {
+                let lineage = lineages.entry(owner).or_insert_with(|| catalog::lineage(supertypes, owner));
+                lineage[1..].iter().any(|(ancestor, _)| owners.binary_search(ancestor).is_ok())
+            };
             // The vocabulary names the page that people mean, such as `Array.map` over `Sequence.map`.
             let is_meant = entry.owner == best_owner || entry.has(flag::IN_VOCABULARY);
-            if !is_meant && (owners.len() >= CROWD || inherits()) {
+            if !is_meant && (owners.len() >= CROWD || inherits(entry.owner)) {
                 entry.flags |= flag::COPY;
-                entry.prior -= 300;
+                entry.prior -= COPY_PENALTY;
             }
         }
     }
 }
 
 fn find_families(draft: &mut Draft) {
-    let keyed = groups(draft.links.iter().map(|links| links.family));
-    for group in keyed.chunk_by(|a, b| a.0 == b.0) {
-        let ids = group.iter().map(|&(_, id)| id);
+    let related = by_hash(draft.links.iter().map(|links| links.family));
+    for group in related.chunk_by(|a, b| a.hash == b.hash) {
+        let ids = group.iter().map(|member| member.id);
         let head = ids.clone().max_by_key(|&id| (draft.entries[id as usize].prior, Reverse(id))).unwrap_or(NONE);
         ids.for_each(|id| draft.entries[id as usize].family = head);
     }

@@ -8,7 +8,7 @@ use super::{Id, vocabulary};
 use crate::corpus::Corpus;
 
 /// Raise it with any change to what a build writes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {

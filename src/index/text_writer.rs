@@ -24,7 +24,7 @@ use crate::{
     error::{Error, Result},
 };
 
-const MEMORY_BUDGET: usize = 120 << 20;
+const MEMORY_BUDGET: usize = 72 << 20;
 const ID: &str = "id";
 
 pub struct TextWriter {
@@ -49,8 +49,8 @@ impl TextWriter {
             let index = tantivy::Index::create(MmapDirectory::open(folder)?, schema.build(), settings)?;
             index.tokenizers().register("terms", Terms { keeps_wholes: true, ..Terms::default() });
             index.tokenizers().register("parts", Terms::default());
-            // One thread reads the asset, and three keep up with it.
-            let threads = (crate::cores() - 1).clamp(1, 3);
+            // One thread reads the asset, and two keep up with it.
+            let threads = (crate::cores() - 1).clamp(1, 2);
             let options = IndexWriterOptions::builder()
                 .num_worker_threads(threads)
                 .memory_budget_per_thread(MEMORY_BUDGET / threads)
