@@ -54,7 +54,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (arguments, config) = (Arguments::parse(), Config::from_env(false));
     let corpus = Arc::new(Corpus::open(Sources::find(&config)?)?);
     let index = Arc::new(Cache(config.cache_dir.clone()).ensure(&corpus, Trust::Sizes, &|_| Ok(()))?.0);
-    let vectors = Vectors::open(&config.cache_dir, &index).ok_or("there are no vectors; run `apple-docs setup`")?;
+    let vectors =
+        Vectors::open(&config.cache_dir, &index, Trust::Sizes).ok_or("there are no vectors; run `apple-docs setup`")?;
     let text_only = Snapshot { corpus, index, vectors: None, model: Arc::new(LazyModel::new(&config.model_dir)) };
     let with_model = Snapshot { vectors: Some(Arc::new(vectors)), ..text_only.clone() };
     let is_used: Vec<bool> = SIGNALS.iter().map(|signal| !arguments.without.contains(&format!("{signal:?}"))).collect();

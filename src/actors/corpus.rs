@@ -28,6 +28,8 @@ use crate::{
 
 /// How often calls look for a newer asset, new guides, a model or vectors. A change to the open asset is seen at once.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// How often they look whether something wrote to the mapped files: every call, unless calls come in a burst.
+const GUARD_EVERY: Duration = Duration::from_millis(1);
 /// A server checks its index this long after it starts, to keep out of the first call's way.
 const UPKEEP_DELAY: Duration = Duration::from_secs(1);
 
@@ -43,6 +45,8 @@ pub struct View {
     pub corpus: Arc<Corpus>,
     pub model: Arc<LazyModel>,
     pub snapshot: Option<Snapshot>,
+    /// The most that an index on disk may be trusted.
+    pub trust: Trust,
 }
 
 pub enum Outcome<T> {
@@ -86,6 +90,7 @@ pub struct CorpusKeeper {
     view: Option<View>,
     model_files: Vec<Option<Stamp>>,
     looked_at: Instant,
+    guarded_at: Instant,
     lanes: [Arc<Semaphore>; 2],
 }
 
@@ -98,24 +103,27 @@ impl Role for CorpusKeeper {
             system.after(UPKEEP_DELAY, |system| system.corpus.tell(Message::Upkeep));
         }
         let lanes = [(); 2].map(|()| Arc::new(Semaphore::new(crate::cores())));
-        Self { system, view: None, model_files: Vec::new(), looked_at: Instant::now(), lanes }
+        let now = Instant::now();
+        Self { system, view: None, model_files: Vec::new(), looked_at: now, guarded_at: now, lanes }
     }
 
     fn handle(&mut self, message: Message) {
         match message {
             Message::Lease(lane, reply) => {
-                _ = reply.send(self.current().map(|view| (view, self.lanes[lane as usize].clone())))
+                let lease = self.current().map(|view| (view, self.lanes[lane as usize].clone()));
+                let _ = reply.send(lease);
             }
             Message::Adopt(snapshot) => {
-                if let Some(view) =
-                    self.view.as_mut().filter(|view| view.corpus.identity() == snapshot.corpus.identity())
+                if let Some(view) = &mut self.view
+                    && view.corpus.identity() == snapshot.corpus.identity()
                 {
                     view.snapshot = Some(Snapshot { model: view.model.clone(), ..snapshot });
                 }
             }
             Message::Upkeep => {
-                let has_model = model::is_installed(&self.system.config.model_dir);
-                if let Some(view) = self.current().ok().filter(|view| view.snapshot.is_some() || has_model) {
+                if let Ok(view) = self.current()
+                    && (view.snapshot.is_some() || model::is_installed(&self.system.config.model_dir))
+                {
                     self.system.indexer.tell(indexer::Message::Index { view, trust: Trust::Checksums, waiter: None });
                 }
             }
@@ -125,8 +133,11 @@ impl Role for CorpusKeeper {
 
 impl CorpusKeeper {
     fn current(&mut self) -> Result<View> {
-        let is_fresh = |view: &&View| self.looked_at.elapsed() < LOOK_EVERY && view.corpus.is_intact();
-        if let Some(view) = self.view.as_ref().filter(is_fresh) {
+        self.drop_overwritten_snapshot();
+        if let Some(view) = &self.view
+            && self.looked_at.elapsed() < LOOK_EVERY
+            && view.corpus.is_intact()
+        {
             return Ok(view.clone());
         }
         self.looked_at = Instant::now();
@@ -140,36 +151,64 @@ impl CorpusKeeper {
         Ok(self.view.insert(view).clone())
     }
 
-    fn look(&mut self, old: Option<View>) -> Result<View> {
-        let config = &self.system.config;
-        let sources = Sources::find(config)?;
-        let model_files: Vec<_> =
-            model::FILES.iter().map(|file| Stamp::of(&config.model_dir.join(file.path))).collect();
-        let kept_model = old.as_ref().filter(|_| model_files == self.model_files).map(|old| old.model.clone());
-        let model = kept_model.unwrap_or_else(|| Arc::new(LazyModel::new(&config.model_dir)));
-        let has_model = model_files.iter().all(Option::is_some) && !model.has_failed();
-        self.model_files = model_files;
+    fn drop_overwritten_snapshot(&mut self) {
+        if self.guarded_at.elapsed() < GUARD_EVERY {
+            return;
+        }
+        self.guarded_at = Instant::now();
+        if let Some(view) = &mut self.view
+            && view.snapshot.take_if(|snapshot| snapshot.was_overwritten()).is_some()
+        {
+            view.trust = Trust::Checksums;
+        }
+    }
 
-        let (corpus, snapshot) = match old {
-            Some(old) if old.corpus.sources == sources => (old.corpus, old.snapshot),
-            changed => {
-                changed.inspect(|_| self.system.announce(Event::Index("the documentation has changed".into())));
-                (Arc::new(Corpus::open(sources)?), None)
+    fn look(&mut self, old: Option<View>) -> Result<View> {
+        let sources = Sources::find(&self.system.config)?;
+        let model = self.current_model(old.as_ref());
+        let mut view = match old {
+            Some(old) if old.corpus.sources == sources => View { model, ..old },
+            old => {
+                if old.is_some() {
+                    self.system.announce(Event::Index("the documentation has changed".into()));
+                }
+                View { corpus: Arc::new(Corpus::open(sources)?), model, snapshot: None, trust: Trust::Sizes }
             }
         };
-        let cache = Cache(config.cache_dir.clone());
-        let was_open = snapshot.is_some();
-        let (index, vectors) = snapshot.map_or((None, None), |snapshot| (Some(snapshot.index), snapshot.vectors));
-        let snapshot = index.or_else(|| cache.open_and_sweep(&corpus, Trust::Sizes).map(Arc::new)).map(|index| {
-            let vectors =
-                has_model.then(|| vectors.or_else(|| Vectors::open(&cache.0, &index).map(Arc::new))).flatten();
-            Snapshot { corpus: corpus.clone(), index, vectors, model: model.clone() }
-        });
+        let has_model = self.model_files.iter().all(Option::is_some) && !view.model.has_failed();
+        let was_open = view.snapshot.is_some();
+        view.snapshot = self.open_snapshot(&view, has_model);
         // The model may have been installed since the server started.
-        if let Some(snapshot) = snapshot.clone().filter(|snapshot| was_open && has_model && snapshot.vectors.is_none())
+        if let Some(snapshot) = &view.snapshot
+            && was_open
+            && has_model
+            && snapshot.vectors.is_none()
         {
-            self.system.indexer.tell(indexer::Message::Vectors { snapshot, waiter: None });
+            self.system.indexer.tell(indexer::Message::Vectors { snapshot: snapshot.clone(), waiter: None });
         }
-        Ok(View { corpus, model, snapshot })
+        Ok(view)
+    }
+
+    /// The old view's, unless its files have changed.
+    fn current_model(&mut self, old: Option<&View>) -> Arc<LazyModel> {
+        let folder = &self.system.config.model_dir;
+        let files = model::FILES.iter().map(|file| Stamp::of(&folder.join(file.path))).collect();
+        let old_files = std::mem::replace(&mut self.model_files, files);
+        match old {
+            Some(old) if old_files == self.model_files => old.model.clone(),
+            _ => Arc::new(LazyModel::new(folder)),
+        }
+    }
+
+    /// Keeps what the view has open, and opens what it lacks.
+    fn open_snapshot(&self, view: &View, has_model: bool) -> Option<Snapshot> {
+        let cache = Cache(self.system.config.cache_dir.clone());
+        let (index, vectors) = match view.snapshot.clone() {
+            Some(open) => (open.index, open.vectors),
+            None => (Arc::new(cache.open_and_sweep(&view.corpus, view.trust)?), None),
+        };
+        let open_vectors = || Vectors::open(&cache.0, &index, view.trust).map(Arc::new);
+        let vectors = if has_model { vectors.or_else(open_vectors) } else { None };
+        Some(Snapshot { corpus: view.corpus.clone(), index, vectors, model: view.model.clone() })
     }
 }

@@ -150,7 +150,10 @@ impl Indexer {
                         Vectors::remove_if_damaged(&config.cache_dir);
                     }
                     let has_model = model::is_installed(&config.model_dir);
-                    let vectors = has_model.then(|| Vectors::open(&config.cache_dir, &index)).flatten().map(Arc::new);
+                    let vectors = has_model
+                        .then(|| Vectors::open(&config.cache_dir, &index, Trust::Sizes))
+                        .flatten()
+                        .map(Arc::new);
                     Ok((Snapshot { corpus: view.corpus, index: Arc::new(index), vectors, model: view.model }, rebuilt))
                 };
                 self.index_job = Some((order, self.launch(waiter, work, Message::IndexEnded)));

@@ -111,7 +111,8 @@ impl Call<'_> {
     }
 
     async fn ensure_index(&self, trust: Trust) -> Result<(Snapshot, bool)> {
-        let (view, progress) = (super::corpus::view(self.system).await?, self.progress.clone());
+        let view = super::corpus::view(self.system).await?;
+        let (trust, progress) = (trust.min(view.trust), self.progress.clone());
         self.system
             .indexer
             .ask(|reply| indexer::Message::Index { view, trust, waiter: Some(indexer::Waiter { reply, progress }) })

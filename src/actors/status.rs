@@ -164,7 +164,7 @@ fn index_status(config: &Config, view: Option<&View>) -> Option<IndexStatus> {
 fn model_status(config: &Config, view: Option<&View>) -> ModelStatus {
     let loaded = view.is_some_and(|view| view.model.is_loaded());
     let index = view.and_then(|view| view.snapshot.as_ref()).map(|snapshot| &snapshot.index);
-    let vectors = index.and_then(|index| Vectors::open(&config.cache_dir, index)).filter(Vectors::is_sound);
+    let vectors = index.and_then(|index| Vectors::open(&config.cache_dir, index, Trust::Checksums));
     let state = match &vectors {
         _ if !model::is_installed(&config.model_dir) => ModelState::NotInstalled,
         _ if !loaded && model::verify(&config.model_dir).is_err() => ModelState::Damaged,

@@ -9,6 +9,8 @@ use super::{Platform, layout, uri};
 
 /// Over ten times the longest known row.
 pub const MAX_ROW_BYTES: usize = 8 << 20;
+/// For a row's URI, title and framework, which every reply shows whole.
+const MAX_LABEL_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -57,7 +59,11 @@ impl Row {
         if json.len() > MAX_ROW_BYTES {
             return None;
         }
-        let stored: Stored = serde_json::from_slice(json).ok().filter(|stored: &Stored| !stored.uri.is_empty())?;
+        let stored: Stored = serde_json::from_slice(json).ok()?;
+        let labels = [Some(&stored.uri), stored.title.as_ref(), stored.framework.as_ref()];
+        if stored.uri.is_empty() || labels.into_iter().flatten().any(|label| label.len() > MAX_LABEL_BYTES) {
+            return None;
+        }
         let raw = |value: Option<&RawValue>| value.map_or_else(String::new, |value| value.get().to_owned());
         Some(Self {
             title: stored.title.unwrap_or_else(|| uri::split_last(&stored.uri).1.to_owned()),

@@ -114,11 +114,12 @@ impl Cache {
         let name = format!("{FOLDER_PREFIX}{:016x}", now.as_nanosecond() as u64);
         let folder = self.0.join(&name);
         fs::create_dir(&folder).on_disk("create", &folder)?;
-        let mut manifest =
-            Manifest { folder: name, built_at: format!("{now:.0}"), ..build::build(corpus, &folder, report)? };
+        let built = build::build(corpus, &folder, report);
+        // A change under the build is also the cause of whatever else it failed with.
         if !corpus.is_intact() {
             return Err(corpus.changed());
         }
+        let mut manifest = Manifest { folder: name, built_at: format!("{now:.0}"), ..built? };
         let mut publish = || -> io::Result<()> {
             for path in asset::entries(&folder).filter(|path| !asset::has_extension(path, "lock")) {
                 File::open(&path)?.sync_all()?;

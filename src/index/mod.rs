@@ -27,7 +27,7 @@ pub use catalog::{Catalog, Key};
 pub use entry::{Entry, Id, NONE, Shape, Signature, flag, name_key};
 use rustc_hash::FxHashMap;
 
-use self::{manifest::Manifest, text::TextIndex};
+use self::{manifest::Manifest, mapped::Watch, text::TextIndex};
 use crate::text::fold;
 
 pub struct Index {
@@ -35,13 +35,21 @@ pub struct Index {
     pub manifest: Manifest,
     pub catalog: Catalog,
     pub text: TextIndex,
+    watches: Vec<Watch>,
     framework_names: OnceLock<FxHashMap<String, Vec<u16>>>,
 }
 
 impl Index {
     fn open(folder: PathBuf, manifest: Manifest) -> io::Result<Self> {
-        let (catalog, text) = (Catalog::open(&folder)?, TextIndex::open(&folder).map_err(io::Error::other)?);
-        Ok(Self { folder, manifest, catalog, text, framework_names: OnceLock::new() })
+        let watches = manifest.files.keys().map(|name| Watch::start(&folder.join(name))).collect::<io::Result<_>>()?;
+        let catalog = Catalog::open(&folder)?;
+        let text = TextIndex::open(&folder).map_err(io::Error::other)?;
+        Ok(Self { folder, manifest, catalog, text, watches, framework_names: OnceLock::new() })
+    }
+
+    /// If so, it must not be read again: reading a mapped file past its new end kills the process.
+    pub fn was_overwritten(&self) -> bool {
+        self.watches.iter().any(Watch::saw_a_write)
     }
 
     /// The frameworks that go by a folded name or module name, the largest first.

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Index,
-    cache::{self, Cache},
+    cache::{self, Cache, Trust},
     model::LazyModel,
     passages::{self, Passage},
     progress::{Progress, Report, Stage},
@@ -57,7 +57,7 @@ pub struct VectorBuild<'a> {
 impl VectorBuild<'_> {
     /// Returns the vectors, and how many texts it had to embed.
     pub fn ensure(&self) -> Result<(Vectors, usize)> {
-        let existing = || Vectors::open(&self.cache.0, self.index).filter(Vectors::is_sound);
+        let existing = || Vectors::open(&self.cache.0, self.index, Trust::Checksums);
         let journal = self.cache.0.join(JOURNAL);
         if let Some(vectors) = existing().filter(|_| !journal.exists()) {
             return Ok((vectors, 0));
@@ -94,7 +94,7 @@ impl VectorBuild<'_> {
         self.embed(&missing, &journal, passages.len())?;
         replay(&mut known)?;
         self.publish(&passages, &known)?;
-        let vectors = Vectors::open(&self.cache.0, self.index);
+        let vectors = Vectors::open(&self.cache.0, self.index, Trust::Sizes);
         Ok((vectors.ok_or_else(|| Error::internal("the new vectors do not open"))?, missing.len()))
     }
 

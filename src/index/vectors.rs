@@ -9,7 +9,8 @@ use multiversion::multiversion;
 
 use super::{
     Id, Index,
-    mapped::Mapped,
+    cache::Trust,
+    mapped::{Mapped, Watch},
     model::{DIMENSIONS, Vector},
 };
 
@@ -77,6 +78,7 @@ impl Quantized {
 pub struct Vectors {
     bytes: Mapped<u8>,
     count: usize,
+    watch: Watch,
 }
 
 /// A family's best cosines with a query; zero where it has no such vector.
@@ -97,17 +99,21 @@ impl Vectors {
     const RECORD: usize = size_of::<Label>() + size_of::<Signs>() + size_of::<u64>() + size_of::<Quantized>();
 
     /// The vectors that were made for this index.
-    pub fn open(cache: &Path, index: &Index) -> Option<Self> {
-        Self::open_any(cache).filter(|vectors| vectors.header().index_identity == index.manifest.identity)
+    pub fn open(cache: &Path, index: &Index, trust: Trust) -> Option<Self> {
+        let vectors = Self::open_any(cache)?;
+        let fits = vectors.header().index_identity == index.manifest.identity;
+        (fits && (trust == Trust::Sizes || vectors.is_sound())).then_some(vectors)
     }
 
     pub(super) fn open_any(cache: &Path) -> Option<Self> {
-        let bytes = Mapped::<u8>::open(&cache.join(FILE)).ok()?;
+        let path = cache.join(FILE);
+        let watch = Watch::start(&path).ok()?;
+        let bytes = Mapped::<u8>::open(&path).ok()?;
         let header: &Header = bytemuck::from_bytes(bytes.get(..size_of::<Header>())?);
         let count = usize::try_from(header.count).ok()?;
         let is_whole =
             header.format == FORMAT && count.checked_mul(Self::RECORD) == Some(bytes.len() - size_of::<Header>());
-        is_whole.then_some(Self { bytes, count })
+        is_whole.then_some(Self { bytes, count, watch })
     }
 
     pub fn remove_if_damaged(cache: &Path) {
@@ -116,8 +122,13 @@ impl Vectors {
         }
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub(super) fn is_sound(&self) -> bool {
         crc32fast::hash(&self.bytes[8..]) == self.header().crc
+    }
+
+    /// As [`Index::was_overwritten`].
+    pub fn was_overwritten(&self) -> bool {
+        self.watch.saw_a_write()
     }
 
     pub fn count(&self) -> usize {

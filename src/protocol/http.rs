@@ -3,7 +3,6 @@
 use std::{
     net::{IpAddr, SocketAddr, ToSocketAddrs},
     sync::Arc,
-    time::Duration,
 };
 
 use axum::{
@@ -15,20 +14,23 @@ use axum::{
     routing::get,
     serve::ListenerExt,
 };
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
-};
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use super::{MAX_REQUEST_BYTES, server::Shared};
+use super::{
+    MAX_REQUEST_BYTES,
+    server::Shared,
+    sessions::{self, Sessions},
+};
 use crate::{
     actors::System,
     error::{Code, Error, Result},
 };
 
-/// An agent may think for a long time between two calls.
-const SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
+/// The most that macOS lets a process ask for.
+const MAX_OPEN_FILES: u64 = 10_240;
 
 #[derive(Clone)]
 struct Guard {
@@ -47,6 +49,7 @@ pub async fn serve(system: Arc<System>, address: &str, stop: impl Future<Output 
     let failed = |cause: std::io::Error| {
         Error::new(Code::Local, format!("cannot listen on {address}: {cause}"), "Choose another address or port.")
     };
+    allow_many_connections();
     let listener = TcpListener::bind(address).await.map_err(failed)?;
     eprintln!("Serving MCP at http://{}/mcp", listener.local_addr().map_err(failed)?);
 
@@ -57,15 +60,14 @@ pub async fn serve(system: Arc<System>, address: &str, stop: impl Future<Output 
         .with_sse_retry(None)
         .with_max_request_body_bytes(MAX_REQUEST_BYTES)
         .with_cancellation_token(shared.closing.child_token());
-    let mut sessions = LocalSessionManager::default();
-    (sessions.session_config.keep_alive, sessions.session_config.sse_retry) = (Some(SESSION_IDLE), None);
-    sessions.session_config.completed_cache_ttl = Duration::from_secs(1);
+    let sessions = Sessions::new();
     let closing = shared.closing.clone();
-    let mcp = StreamableHttpService::new(move || Ok(shared.connection()), Arc::new(sessions), config);
+    let mcp = StreamableHttpService::new(move || Ok(shared.connection()), sessions.manager.clone(), config);
     let metrics =
         get(async move || ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], system.metrics.prometheus()));
     let router = Router::new()
         .nest_service("/mcp", mcp)
+        .layer(middleware::from_fn_with_state(sessions, sessions::track))
         .route("/metrics", metrics)
         .layer(middleware::from_fn_with_state(guard, admit));
     let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router);
@@ -74,6 +76,17 @@ pub async fn serve(system: Arc<System>, address: &str, stop: impl Future<Output 
         () = stop => closing.cancel(),
     }
     Ok(())
+}
+
+/// macOS starts a process with room for 256 open files, and a client may hold several connections.
+fn allow_many_connections() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.map_or(MAX_OPEN_FILES, |most| most.min(MAX_OPEN_FILES));
+    if limit.current.is_some_and(|current| current < wanted)
+        && let Err(cause) = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit })
+    {
+        tracing::warn!("cannot raise the limit on open files: {cause}");
+    }
 }
 
 /// A bare port, or `:port`, means loopback.

@@ -9,6 +9,7 @@ pub mod http;
 mod notices;
 mod resources;
 mod server;
+mod sessions;
 pub mod stdio;
 pub mod tools;
 mod toolsets;

@@ -40,6 +40,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn was_overwritten(&self) -> bool {
+        self.index.was_overwritten() || self.vectors.as_ref().is_some_and(|vectors| vectors.was_overwritten())
+    }
+
     pub fn row(&self, id: Id) -> Result<Row> {
         self.corpus.row(self.index.catalog.entry(id).row)
     }

@@ -61,10 +61,11 @@ fn nested_values_may_be_json_in_strings_and_text_may_be_chunks() {
 fn unreadable_rows_are_skipped_and_counted() {
     let home = Home::new();
     home.change_asset(r#"INSERT INTO documents VALUES ('a', '{"uri":'), ('b', x'7b22757269223a22ff227d'), ('c', '{"uri":"/c","title":5}'),
-        ('d', NULL), ('e', 7), ('f', '[]'), ('g', '{"uri":"/g","content":"' || hex(zeroblob(5000000)) || '"}')"#);
+        ('d', NULL), ('e', 7), ('f', '[]'), ('g', '{"uri":"/g","content":"' || hex(zeroblob(5000000)) || '"}'),
+        ('h', '{"uri":"/h","title":"' || hex(zeroblob(5000)) || '"}')"#);
     home.run(&["search", "View"]).prints(0, "/documentation/SwiftUI/View\n");
     let index = &home.json(&["status"])["index"];
-    assert_eq!((&index["unreadableRows"], &index["documents"]), (&json!(7), &json!(sample_rows().len())));
+    assert_eq!((&index["unreadableRows"], &index["documents"]), (&json!(8), &json!(sample_rows().len())));
 }
 
 #[test]

@@ -178,3 +178,25 @@ fn another_processs_rebuild_does_not_disturb_a_server() {
         assert_eq!(server.call("search_docs", query.clone()), before);
     }
 }
+
+#[test]
+fn a_file_that_is_cut_or_garbled_under_a_server_changes_no_answer() {
+    let home = Home::with_rows(&many_rows(300));
+    let mut server = home.serve();
+    let mut answers = || {
+        ["View", "Type299", "load some data from the web"]
+            .map(|query| server.call("search_docs", json!({"query": query, "mode": "offline"})))
+    };
+    let before = answers();
+    for place in 0..index_files(&home).len() - 1 {
+        let damages: [fn(&PathBuf); 2] = [|path| fs::write(path, "").unwrap(), |path| garble(path, 0)];
+        for damage in damages {
+            let path = &index_files(&home)[place];
+            damage(path);
+            if place % 2 == 0 {
+                home.run(&["index"]).prints(0, "Built");
+            }
+            assert_eq!(answers(), before, "{}", path.display());
+        }
+    }
+}

@@ -148,7 +148,7 @@ fn a_killed_or_damaged_vector_build_resumes_to_the_same_vectors() {
     let Some(folder) = real_model() else { return };
     let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);
     let (path, mut first, mut resumed) = (home.path("cache/apple-docs.vectors"), None, false);
-    kill_at_moments(&home, &["index"], 10, |_| {
+    kill_at_moments(&home, &["index"], 50, |_| {
         let built = home.json(&["index"]);
         resumed |= (1..built["vectors"].as_u64().unwrap() - 30).contains(&built["embedded"].as_u64().unwrap());
         assert_eq!(names_in_cache(&home), ["INDEX", "apple-docs.manifest", "apple-docs.vectors"]);

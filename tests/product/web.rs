@@ -1,7 +1,9 @@
 //! The protocol, over real HTTP on loopback.
 
+use serde_json::json;
+
 use crate::{
-    home::Home,
+    home::{Home, eventually},
     http::{Server, agent, initialize, post},
     mcp::good_calls,
 };
@@ -62,4 +64,22 @@ fn a_token_guards_both_paths_and_is_required_off_loopback() {
             status
         );
     }
+}
+
+#[test]
+fn past_1000_sessions_the_longest_unused_one_is_closed() {
+    let home = Home::new();
+    let (server, agent) = (serve(&home), agent());
+    let start = || {
+        let mut reply = post(&agent, &server.url, &[], &initialize());
+        reply.body_mut().read_to_string().unwrap();
+        reply.headers()["mcp-session-id"].to_str().unwrap().to_owned()
+    };
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let status_of = |id: &str| post(&agent, &server.url, &[("Mcp-Session-Id", id)], &ping).status();
+    let ids: Vec<String> = (0..1000).map(|_| start()).collect();
+    assert_eq!(status_of(&ids[0]), 200);
+    start();
+    eventually("one is closed", || status_of(&ids[1]) == 404);
+    assert_eq!([status_of(&ids[0]), status_of(&ids[2])], [200, 200]);
 }
