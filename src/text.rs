@@ -6,14 +6,15 @@ use std::{
     path::Path,
 };
 
-/// A text file as editors save it: any byte-order mark, any line ending.
+/// A text file as editors save it: any byte-order mark, any line ending, and the no-break space that
+/// Option-Space types after a `#`.
 pub fn read_file(path: &Path, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {
         return Err(io::Error::other(format!("it is over the limit of {limit} bytes")));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
 }
 
 /// Letters and digits in lower case, so that `Core Data`, `CoreData` and `core_data` agree.

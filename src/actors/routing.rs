@@ -57,7 +57,7 @@ impl Call<'_> {
             Request::CompletePath(typed) => {
                 Answer::Paths { paths: self.read(Lane::Quick, move |snapshot| snapshot.complete_path(&typed)).await? }
             }
-            Request::Status(probing) => Answer::Status(Box::new(self.status(probing).await)),
+            Request::Status(probing) => Answer::Status(Box::new(self.status(probing).await?)),
             Request::Build { force } => Answer::Built(self.build(force).await?),
             Request::Playbook { topic } => {
                 Answer::Playbook(self.system.playbook.ask(|reply| playbook::Message::Read { topic, reply }).await?)

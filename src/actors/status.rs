@@ -1,7 +1,5 @@
 //! The doctor: the state of each part, and the next thing to do about it.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -87,28 +85,27 @@ pub struct ModelStatus {
 }
 
 impl Call<'_> {
-    pub(super) async fn status(&self, probing: Probing) -> Status {
-        let system: &Arc<_> = self.system;
+    pub(super) async fn status(&self, probing: Probing) -> Result<Status> {
+        let system = self.system;
         let view = corpus::view(system).await;
-        let (config, seen) = (system.config.clone(), view.clone().ok());
-        let on_disk = tokio::task::spawn_blocking(move || {
-            (index_status(&config, seen.as_ref()), model_status(&config, seen.as_ref()))
-        });
+        let (config, seen) = (system.config.clone(), view.clone());
+        let on_disk = tokio::task::spawn_blocking(move || OnDisk::inspect(&config, seen));
         let servers = bridge::other_servers(&system.config.cache_dir);
         let (bridge, playbook) = tokio::join!(
             self.bridge_status(probing, &servers),
             system.playbook.ask(|reply| playbook::Message::Read { topic: None, reply }),
         );
-        let (index, model) = on_disk.await.unwrap_or_else(|_| (None, model_status(&system.config, None)));
-        let remedies = remedies(
-            &view,
-            index.as_ref(),
-            model.state,
-            [&bridge].into_iter().chain(&servers),
-            playbook.as_ref().err(),
-        );
-        Status {
-            searchable: view.is_ok(),
+        let on_disk = on_disk.await.map_err(Error::internal)?;
+        let bridge_problems = [&bridge].into_iter().chain(&servers).filter_map(Report::problem);
+        let mut remedies = on_disk.remedies();
+        for error in bridge_problems.chain(playbook.as_ref().err()) {
+            if !remedies.contains(&error.remedy) {
+                remedies.push(error.remedy.clone());
+            }
+        }
+        let OnDisk { obstacle, index, model } = on_disk;
+        Ok(Status {
+            searchable: obstacle.is_none(),
             remedies,
             asset_installed: view.as_ref().is_ok_and(|view| !view.corpus.is_sample()),
             asset_path: view.as_ref().ok().and_then(|view| view.corpus.path()).map(|path| path.display().to_string()),
@@ -123,7 +120,7 @@ impl Call<'_> {
             servers,
             playbook: playbook.map_or_else(|error| error.message, |playbook| playbook.root),
             metrics: system.metrics.figures(),
-        }
+        })
     }
 
     async fn bridge_status(&self, probing: Probing, servers: &[Report]) -> Report {
@@ -145,12 +142,53 @@ impl Call<'_> {
     }
 }
 
+struct OnDisk {
+    /// Why a search would fail.
+    obstacle: Option<Error>,
+    index: Option<IndexStatus>,
+    model: ModelStatus,
+}
+
+impl OnDisk {
+    fn inspect(config: &Config, view: Result<View>) -> Self {
+        let obstacle = match &view {
+            Ok(View { snapshot: Some(_), .. }) => None,
+            Ok(_) => Cache(config.cache_dir.clone()).check_writable().err(),
+            Err(error) => Some(error.clone()),
+        };
+        let view = view.as_ref().ok();
+        Self { obstacle, index: index_status(config, view), model: model_status(config, view) }
+    }
+
+    fn remedies(&self) -> Vec<String> {
+        let for_index = match (&self.obstacle, &self.index) {
+            (Some(error), _) if error.code == Code::AssetMissing => Some(error.remedy.clone()),
+            (Some(error), _) => Some(format!("The index cannot be built: {error}. {}", error.remedy)),
+            (None, Some(index)) if index.fresh => None,
+            (None, Some(index)) if index.damaged => Some("The index is damaged: run `apple-docs index`.".into()),
+            (None, _) => Some("The next search builds the index, or run `apple-docs index` now.".into()),
+        };
+        let for_model = match self.model.state {
+            ModelState::NotInstalled => {
+                Some("Run `apple-docs setup` to fetch the model; questions are answered better with it.")
+            }
+            ModelState::Damaged => Some("The model is damaged: run `apple-docs setup` to fetch it again."),
+            ModelState::VectorsMissing => Some("Run `apple-docs index` to build the vectors."),
+            ModelState::Building | ModelState::Ready => None,
+        };
+        for_index.into_iter().chain(for_model.map(str::to_owned)).collect()
+    }
+}
+
 fn index_status(config: &Config, view: Option<&View>) -> Option<IndexStatus> {
     let cache = Cache(config.cache_dir.clone());
-    // A rebuild may replace the files while they are checked.
-    let checked = |manifest: manifest::Manifest| (cache.is_sound(&manifest, Trust::Checksums), manifest);
-    let (is_sound, manifest) =
-        Some(checked(cache.manifest()?)).filter(|(is_sound, _)| *is_sound).or_else(|| cache.manifest().map(checked))?;
+    let mut manifest = cache.manifest()?;
+    let mut is_sound = cache.is_sound(&manifest, Trust::Checksums);
+    if !is_sound {
+        // A rebuild may have replaced the files while they were checked.
+        manifest = cache.manifest()?;
+        is_sound = cache.is_sound(&manifest, Trust::Checksums);
+    }
     Some(IndexStatus {
         path: cache.0.join(&manifest.folder).display().to_string(),
         documents: manifest.documents,
@@ -180,33 +218,4 @@ fn model_status(config: &Config, view: Option<&View>) -> ModelStatus {
         vectors: vectors.map_or(0, |vectors| vectors.count()),
         loaded,
     }
-}
-
-fn remedies<'a>(
-    view: &Result<View>,
-    index: Option<&IndexStatus>,
-    model: ModelState,
-    bridges: impl Iterator<Item = &'a Report>,
-    playbook: Option<&'a Error>,
-) -> Vec<String> {
-    let for_index = match index {
-        _ if view.as_ref().is_err_and(|error| error.code == Code::AssetMissing) => None,
-        Some(index) if index.fresh => None,
-        Some(index) if index.damaged => Some("The index is damaged: run `apple-docs index`."),
-        _ => Some("The next search builds the index, or run `apple-docs index` now."),
-    };
-    let for_model = match model {
-        ModelState::NotInstalled => {
-            Some("Run `apple-docs setup` to fetch the model; questions are answered better with it.")
-        }
-        ModelState::Damaged => Some("The model is damaged: run `apple-docs setup` to fetch it again."),
-        ModelState::VectorsMissing => Some("Run `apple-docs index` to build the vectors."),
-        ModelState::Building | ModelState::Ready => None,
-    };
-    let mut all: Vec<String> = view.as_ref().err().map(|error| error.remedy.clone()).into_iter().collect();
-    all.extend(for_index.into_iter().chain(for_model).map(str::to_owned));
-    for error in bridges.filter_map(Report::problem).chain(playbook) {
-        all.extend(Some(error.remedy.clone()).filter(|remedy| !all.contains(remedy)));
-    }
-    all
 }

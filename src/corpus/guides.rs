@@ -18,7 +18,7 @@ pub fn files(folder: &Path) -> Vec<Stamp> {
 }
 
 pub fn read(path: &Path) -> Option<Row> {
-    let content = crate::text::read_file(path, MAX_ROW_BYTES).ok()?;
+    let content = crate::text::read_file(path, MAX_ROW_BYTES).ok().filter(|text| !text.trim().is_empty())?;
     let name = path.file_stem()?.to_string_lossy();
     let heading = layout::headings(&content).next().filter(|heading| heading.level == 1);
     Some(Row {

@@ -57,9 +57,11 @@ impl Cache {
     fn open(&self, corpus: &Corpus, trust: Trust) -> Option<Index> {
         let manifest = self.manifest().filter(|manifest| manifest.identity == manifest::identity(corpus))?;
         let folder = self.0.join(&manifest.folder);
+        if !self.is_sound(&manifest, trust) {
+            return None;
+        }
         // A garbled file of the right size may make a library panic.
-        self.is_sound(&manifest, trust)
-            .then(|| std::panic::catch_unwind(|| Index::open(folder, manifest).ok()).ok()?)?
+        std::panic::catch_unwind(|| Index::open(folder, manifest)).ok()?.ok()
     }
 
     /// As [`Self::open`], and removes what a killed build left.
@@ -85,6 +87,10 @@ impl Cache {
         let built = self.build_and_publish(corpus, report);
         self.remove_unpublished();
         Ok((built?, true))
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        self.try_lock(LOCK).map(drop)
     }
 
     /// Waits for a lock that the system releases when its holder ends, however it ends.
@@ -158,7 +164,11 @@ pub fn replace(draft: &Path, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
         file.sync_all()?;
         fs::rename(draft, path)
     };
-    write().inspect_err(|_| drop(fs::remove_file(draft)))
+    let written = write();
+    if written.is_err() {
+        let _ = fs::remove_file(draft);
+    }
+    written
 }
 
 fn check_of(path: &Path) -> io::Result<FileCheck> {

@@ -111,6 +111,8 @@ fn xcodes_guides_are_pages_and_follow_xcode() {
         home.json(&["get", hit["uri"].as_str().unwrap(), "--section", "morphing"])["contents"],
         "## Morphing\n\nShapes melt."
     );
-    home.write("guides/Models.md", "Prompt the on-device oracle.");
-    home.run(&["search", "oracle"]).prints(0, "/guides/Models");
+    home.write("guides/Models.md", "#\u{a0}Local models\n\nPrompt the on-device oracle.");
+    home.write("guides/Empty.md", "\n");
+    home.run(&["search", "oracle"]).prints(0, "Local models (Xcode Guides)\n/guides/Models");
+    home.run(&["get", "/guides/Empty"]).fails(7, "no page");
 }

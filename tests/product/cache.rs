@@ -154,7 +154,9 @@ fn a_full_disk_or_a_cache_that_cannot_be_made_exits_9_and_the_old_index_serves()
     fs::create_dir(home.path("cache/apple-docs.lock")).unwrap();
     home.run(&["index", "--rebuild"]).fails(9, "apple-docs.lock");
     home.run(&["search", "View"]).prints(0, VIEW);
-    home.with("APPLE_DOCS_CACHE_DIR", "/dev/null/cache").run(&["search", "View"]).fails(9, "cache folder");
+    let home = home.with("APPLE_DOCS_CACHE_DIR", "/dev/null/cache");
+    home.run(&["search", "View"]).fails(9, "cache folder");
+    home.run(&["status"]).prints(6, "The index cannot be built: cannot create the cache folder");
 }
 
 #[test]

@@ -21,6 +21,7 @@ fn front_matter_is_read_as_people_save_it() {
             "Use it well",
         ),
         ("---\nname: mine\ndescription: Use when: always\n---\nRules.", "mine", "Use when: always"),
+        ("---\nname:\u{a0}mine\ndescription: Use\u{a0}it\n---\nRules.", "mine", "Use it"),
         ("Rules.", "swift", ""),
     ] {
         home.write("skill/SKILL.md", file);
