@@ -74,20 +74,11 @@ fn compose(
     typed: Option<&str>,
     text_of: impl Fn(Option<&String>) -> Result<String>,
 ) -> Result<Playbook> {
-    let find = |typed: &str| {
-        let lower = typed.to_lowercase();
-        let wanted = lower.trim_start_matches("references/").trim_end_matches(".md").replace([' ', '_'], "-");
-        let alike = |topic: &&String| topic.to_lowercase().replace([' ', '_'], "-") == wanted;
-        references.iter().find(|topic| *topic == typed).or_else(|| references.iter().find(alike)).cloned().ok_or_else(
-            || {
-                Error::not_found(
-                    format!("the playbook has no topic `{}`", one_line(typed, 100)),
-                    format!("Its topics: {}.", references.join(", ")),
-                )
-            },
-        )
-    };
-    let topic = typed.map(str::trim).filter(|typed| !typed.is_empty()).map(find).transpose()?;
+    let topic = typed
+        .map(str::trim)
+        .filter(|typed| !typed.is_empty())
+        .map(|typed| find_topic(&references, typed))
+        .transpose()?;
     let main = text_of(None)?;
     let (front_matter, body) = split_front_matter(&main);
     let text = if topic.is_some() { text_of(topic.as_ref())? } else { body.to_owned() };
@@ -99,6 +90,17 @@ fn compose(
         references,
         root,
         text,
+    })
+}
+
+fn find_topic(topics: &[String], typed: &str) -> Result<String> {
+    let loose = |topic: &str| topic.to_lowercase().replace([' ', '_'], "-");
+    let wanted = loose(typed);
+    let wanted = wanted.trim_start_matches("references/").trim_end_matches(".md");
+    let exact = topics.iter().find(|topic| *topic == typed);
+    exact.or_else(|| topics.iter().find(|topic| loose(topic) == wanted)).cloned().ok_or_else(|| {
+        let message = format!("the playbook has no topic `{}`", one_line(typed, 100));
+        Error::not_found(message, format!("Its topics: {}.", topics.join(", ")))
     })
 }
 

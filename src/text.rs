@@ -57,6 +57,11 @@ pub fn char_offset(text: &str, count: usize) -> usize {
     if count >= text.len() { text.len() } else { text.char_indices().nth(count).map_or(text.len(), |(at, _)| at) }
 }
 
+/// Where `part`, which is a slice of `whole`, starts in it.
+pub fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr() as usize - whole.as_ptr() as usize
+}
+
 /// Up to `count` of `choices` that resemble `typed`, the closest first.
 pub fn closest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>, count: usize) -> Vec<&'a str> {
     let typed = fold(&typed[..char_offset(typed, 100)]);

@@ -11,7 +11,23 @@ use tokio::sync::oneshot;
 use super::System;
 use crate::error::{Error, Result};
 
-pub type Reply<T> = oneshot::Sender<Result<T>>;
+/// The way back to whoever asked.
+pub struct Reply<T>(oneshot::Sender<Result<T>>);
+
+impl<T> Reply<T> {
+    /// A caller that has stopped waiting is no failure.
+    pub fn send(self, result: Result<T>) {
+        let _ = self.0.send(result);
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.0.is_closed()
+    }
+
+    pub async fn abandoned(&mut self) {
+        self.0.closed().await;
+    }
+}
 
 /// What one actor does. A handler never waits: it starts the work, and the result comes as a message.
 pub trait Role: Send + 'static {
@@ -69,7 +85,7 @@ impl<M: Send + 'static> Address<M> {
 
     pub async fn ask<T>(&self, message: impl FnOnce(Reply<T>) -> M) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.tell(message(reply));
+        self.tell(message(Reply(reply)));
         answer.await.unwrap_or_else(|_| Err(Error::internal("an actor failed during this call")))
     }
 

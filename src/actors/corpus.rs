@@ -23,6 +23,7 @@ use crate::{
         model::{self, LazyModel},
         vectors::Vectors,
     },
+    parallel,
     search::Snapshot,
 };
 
@@ -102,7 +103,7 @@ impl Role for CorpusKeeper {
         if system.lifetime == Lifetime::Server {
             system.after(UPKEEP_DELAY, |system| system.corpus.tell(Message::Upkeep));
         }
-        let lanes = [(); 2].map(|()| Arc::new(Semaphore::new(crate::cores())));
+        let lanes = [(); 2].map(|()| Arc::new(Semaphore::new(parallel::cores())));
         let now = Instant::now();
         Self { system, view: None, model_files: Vec::new(), looked_at: now, guarded_at: now, lanes }
     }
@@ -110,8 +111,7 @@ impl Role for CorpusKeeper {
     fn handle(&mut self, message: Message) {
         match message {
             Message::Lease(lane, reply) => {
-                let lease = self.current().map(|view| (view, self.lanes[lane as usize].clone()));
-                let _ = reply.send(lease);
+                reply.send(self.current().map(|view| (view, self.lanes[lane as usize].clone())));
             }
             Message::Adopt(snapshot) => {
                 if let Some(view) = &mut self.view
@@ -127,6 +127,15 @@ impl Role for CorpusKeeper {
                     self.system.indexer.tell(indexer::Message::Index { view, trust: Trust::Checksums, waiter: None });
                 }
             }
+        }
+    }
+}
+
+impl Drop for CorpusKeeper {
+    fn drop(&mut self) {
+        // Freeing the model would take a fifth of a command's time, and the process is about to end.
+        if self.system.stopping.is_cancelled() {
+            std::mem::forget(self.view.take());
         }
     }
 }

@@ -33,8 +33,7 @@ impl Role for Front {
         let Ok(admitted) = system.admission.clone().try_acquire_owned() else {
             system.metrics.count_refusal();
             let message = format!("{QUEUE_LIMIT} calls are already waiting");
-            let _ = reply.send(Err(Error::new(Code::Busy, message, "Wait for some replies, then try again.")));
-            return;
+            return reply.send(Err(Error::new(Code::Busy, message, "Wait for some replies, then try again.")));
         };
         system.metrics.move_queue(1.0);
         tokio::spawn(async move {
@@ -42,7 +41,7 @@ impl Role for Front {
             let call = Call { system: &system, progress };
             let answer = tokio::select! {
                 answer = call.answer(request) => Some(answer),
-                () = reply.closed() => None,
+                () = reply.abandoned() => None,
             };
             drop(admitted);
             system.metrics.move_queue(-1.0);
@@ -53,7 +52,7 @@ impl Role for Front {
             {
                 error.message.push_str(" (in the built-in sample)");
             }
-            let _ = reply.send(answer);
+            reply.send(answer);
         });
     }
 }

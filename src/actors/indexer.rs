@@ -15,6 +15,7 @@ use super::{
     corpus::{self, View},
 };
 use crate::{
+    config::Config,
     error::{Code, Error, Result},
     index::{
         cache::{Cache, Trust},
@@ -23,6 +24,7 @@ use crate::{
         vector_build::VectorBuild,
         vectors::Vectors,
     },
+    parallel,
     search::Snapshot,
 };
 
@@ -69,8 +71,10 @@ impl<T> Audience<T> {
     /// Passes the progress on, and says whether anyone still wants the build.
     fn hear(&self, progress: Progress) -> bool {
         let mut waiters = self.waiters();
-        waiters.retain(|waiter| !waiter.reply.is_closed());
-        waiters.iter().flat_map(|waiter| &waiter.progress).for_each(|sink| _ = sink.send(Some(progress)));
+        waiters.retain(|waiter| !waiter.reply.is_abandoned());
+        for sink in waiters.iter().flat_map(|waiter| &waiter.progress) {
+            sink.send_replace(Some(progress));
+        }
         self.is_upkeep || !waiters.is_empty()
     }
 }
@@ -81,9 +85,23 @@ struct Job<T> {
     _stops_with_the_actor: DropGuard,
 }
 
+#[derive(Clone)]
 struct IndexOrder {
     view: View,
     trust: Trust,
+}
+
+impl IndexOrder {
+    fn run(self, config: &Config, report: Report) -> Result<(Snapshot, bool)> {
+        let View { corpus, model, .. } = self.view;
+        let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&corpus, self.trust, report)?;
+        if self.trust != Trust::Sizes {
+            Vectors::remove_if_damaged(&config.cache_dir);
+        }
+        let has_model = model::is_installed(&config.model_dir);
+        let vectors = Vectors::open(&config.cache_dir, &index, Trust::Sizes).filter(|_| has_model).map(Arc::new);
+        Ok((Snapshot { corpus, index: Arc::new(index), vectors, model }, rebuilt))
+    }
 }
 
 pub struct Indexer {
@@ -106,34 +124,39 @@ impl Role for Indexer {
         match message {
             Message::Index { view, trust, waiter } => self.order_index(IndexOrder { view, trust }, waiter),
             Message::Vectors { snapshot, waiter } => self.order_vectors(snapshot, waiter),
-            Message::IndexEnded(token, result) => {
-                let Some((order, job)) = self.index_job.take_if(|(_, job)| job.token == token) else { return };
-                let waiters = std::mem::take(&mut *job.audience.waiters());
-                match result {
-                    // These came just after the last of the others left.
-                    Err(error) if error == stopped() => waiters.into_iter().for_each(|waiter| {
-                        self.order_index(IndexOrder { view: order.view.clone(), trust: order.trust }, Some(waiter));
-                    }),
-                    result => {
-                        self.conclude(&result, waiters, |&rebuilt| rebuilt.then_some("the index is built"));
-                        result.into_iter().for_each(|(snapshot, _)| self.order_vectors(snapshot, None));
-                    }
-                }
-                std::mem::take(&mut self.queued)
-                    .into_iter()
-                    .for_each(|(order, waiter)| self.order_index(order, waiter));
-            }
-            Message::VectorsEnded(token, result) => {
-                let Some((_, job)) = self.vector_job.take_if(|(_, job)| job.token == token) else { return };
-                self.vectors_failed_at = result.as_ref().is_err_and(|error| *error != stopped()).then(Instant::now);
-                let waiters = std::mem::take(&mut *job.audience.waiters());
-                self.conclude(&result, waiters, |&embedded| (embedded > 0).then_some("the vectors are built"));
-            }
+            Message::IndexEnded(token, result) => self.end_index(&token, result),
+            Message::VectorsEnded(token, result) => self.end_vectors(&token, result),
         }
     }
 }
 
 impl Indexer {
+    fn end_index(&mut self, token: &CancellationToken, result: Result<(Snapshot, bool)>) {
+        let Some((order, job)) = self.index_job.take_if(|(_, job)| job.token == *token) else { return };
+        let waiters = std::mem::take(&mut *job.audience.waiters());
+        if result.as_ref().is_err_and(|error| *error == stopped()) {
+            // These came just after the last of the others left.
+            for waiter in waiters {
+                self.order_index(order.clone(), Some(waiter));
+            }
+        } else {
+            self.conclude(&result, waiters, |&rebuilt| rebuilt.then_some("the index is built"));
+        }
+        if let Ok((snapshot, _)) = result {
+            self.order_vectors(snapshot, None);
+        }
+        for (order, waiter) in std::mem::take(&mut self.queued) {
+            self.order_index(order, waiter);
+        }
+    }
+
+    fn end_vectors(&mut self, token: &CancellationToken, result: Result<(Snapshot, usize)>) {
+        let Some((_, job)) = self.vector_job.take_if(|(_, job)| job.token == *token) else { return };
+        self.vectors_failed_at = result.as_ref().is_err_and(|error| *error != stopped()).then(Instant::now);
+        let waiters = std::mem::take(&mut *job.audience.waiters());
+        self.conclude(&result, waiters, |&embedded| (embedded > 0).then_some("the vectors are built"));
+    }
+
     fn order_index(&mut self, order: IndexOrder, waiter: Option<Waiter<bool>>) {
         match &self.index_job {
             Some((running, job))
@@ -143,19 +166,8 @@ impl Indexer {
             }
             Some(_) => self.queued.push_back((order, waiter)),
             None => {
-                let (view, trust, config) = (order.view.clone(), order.trust, self.system.config.clone());
-                let work = move |report: Report| {
-                    let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&view.corpus, trust, report)?;
-                    if trust != Trust::Sizes {
-                        Vectors::remove_if_damaged(&config.cache_dir);
-                    }
-                    let has_model = model::is_installed(&config.model_dir);
-                    let vectors = has_model
-                        .then(|| Vectors::open(&config.cache_dir, &index, Trust::Sizes))
-                        .flatten()
-                        .map(Arc::new);
-                    Ok((Snapshot { corpus: view.corpus, index: Arc::new(index), vectors, model: view.model }, rebuilt))
-                };
+                let (to_run, config) = (order.clone(), self.system.config.clone());
+                let work = move |report: Report| to_run.run(&config, report);
                 self.index_job = Some((order, self.launch(waiter, work, Message::IndexEnded)));
             }
         }
@@ -176,7 +188,7 @@ impl Indexer {
         let cache = Cache(self.system.config.cache_dir.clone());
         let work = move |report: Report| {
             // In the background, half the cores stay free for searches.
-            let threads = if is_upkeep { (crate::cores() / 2).max(1) } else { crate::cores() };
+            let threads = if is_upkeep { (parallel::cores() / 2).max(1) } else { parallel::cores() };
             let Snapshot { corpus, index, model, .. } = &snapshot;
             let (vectors, embedded) = VectorBuild { cache: &cache, corpus, index, model, threads, report }.ensure()?;
             Ok((Snapshot { vectors: Some(Arc::new(vectors)), ..snapshot }, embedded))
@@ -219,14 +231,18 @@ impl Indexer {
         match result {
             Ok((snapshot, done)) => {
                 self.system.corpus.tell(corpus::Message::Adopt(snapshot.clone()));
-                news(done).into_iter().for_each(|news| self.system.announce(Event::Index(news.into())));
+                if let Some(news) = news(done) {
+                    self.system.announce(Event::Index(news.into()));
+                }
             }
             Err(error) if waiters.is_empty() && *error != stopped() => {
                 tracing::warn!("a background build failed: {error}")
             }
             Err(_) => {}
         }
-        waiters.into_iter().for_each(|waiter| _ = waiter.reply.send(result.clone()));
+        for waiter in waiters {
+            waiter.reply.send(result.clone());
+        }
     }
 }
 

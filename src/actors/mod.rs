@@ -12,6 +12,7 @@ pub mod metrics;
 mod playbook;
 mod request;
 mod routing;
+mod searching;
 pub mod status;
 mod supervisor;
 #[cfg(test)]
@@ -64,6 +65,7 @@ pub struct System {
     pub config: Config,
     pub metrics: Metrics,
     pub bridge_state: watch::Sender<bridge::Report>,
+    bridge_settings: Result<bridge::Settings>,
     lifetime: Lifetime,
     events: broadcast::Sender<Event>,
     admission: Arc<Semaphore>,
@@ -85,6 +87,7 @@ pub struct Running {
 impl Running {
     pub async fn start(config: Config, lifetime: Lifetime) -> Result<Self> {
         let system = Arc::new(System {
+            bridge_settings: bridge::Settings::of(&config),
             config,
             metrics: Metrics::default(),
             bridge_state: watch::Sender::default(),

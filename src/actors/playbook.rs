@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use tokio::task::spawn_blocking;
+
 use super::{
     Event, System,
     address::{Reply, Role},
@@ -35,16 +37,14 @@ impl Role for PlaybookKeeper {
         let system = self.system.clone();
         match message {
             Message::Read { topic, reply } => {
-                _ = tokio::task::spawn_blocking(move || {
-                    drop(reply.send(playbook::read(&system.config, topic.as_deref())))
-                })
+                spawn_blocking(move || reply.send(playbook::read(&system.config, topic.as_deref())));
             }
             Message::Watch if self.watched.is_some() => {}
             Message::Watch => self.note(playbook::files(&system.config.playbook_dir)),
             Message::Poll => {
-                _ = tokio::task::spawn_blocking(move || {
+                spawn_blocking(move || {
                     system.playbook.tell(Message::Polled(playbook::files(&system.config.playbook_dir)))
-                })
+                });
             }
             Message::Polled(files) => self.note(files),
         }

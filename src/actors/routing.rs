@@ -3,21 +3,14 @@
 use std::{sync::Arc, time::Instant};
 
 use super::{
-    Answer, Built, Lifetime, ProgressSink, Request, System, XcodeDocuments,
-    bridge::{self, Patience},
-    corpus::{Lane, Outcome, View},
+    Answer, Built, Lifetime, ProgressSink, Request, System, bridge,
+    corpus::{self, Lane, Outcome, View},
     indexer, playbook,
 };
 use crate::{
     error::{Code, Error, Result},
     index::{cache::Trust, model},
-    search::{
-        Snapshot,
-        filter::Filter,
-        frameworks, fusion,
-        hit::{self, MAX_LIMIT, Mode, Results},
-        local::Query,
-    },
+    search::{Snapshot, frameworks},
 };
 
 /// How often a call starts over because the asset changed or the index was found damaged under it.
@@ -26,12 +19,6 @@ const ATTEMPTS: usize = 4;
 pub struct Call<'a> {
     pub system: &'a Arc<System>,
     pub progress: Option<ProgressSink>,
-}
-
-/// What the quick lane made of a query.
-enum Glance {
-    Answered(Results),
-    Deferred { names_api: bool, frameworks: Vec<String> },
 }
 
 impl Call<'_> {
@@ -62,19 +49,13 @@ impl Call<'_> {
             Request::Playbook { topic } => {
                 Answer::Playbook(self.system.playbook.ask(|reply| playbook::Message::Read { topic, reply }).await?)
             }
-            Request::XcodeSearch { query, frameworks } => {
-                Query { text: query.clone(), frameworks: frameworks.clone(), limit: 1, ..Query::default() }
-                    .validate()?;
-                Answer::Xcode(XcodeDocuments {
-                    documents: bridge::search(self.system, query, frameworks, Patience::Full).await?,
-                })
-            }
+            Request::XcodeSearch { query, frameworks } => Answer::Xcode(self.search_xcode(query, frameworks).await?),
             Request::Approve(project) => Answer::Message { message: bridge::approve(self.system, project).await? },
         })
     }
 
     /// Runs `work` on the current snapshot, building the index first where there is none.
-    async fn read<T: Send + 'static>(
+    pub(super) async fn read<T: Send + 'static>(
         &self,
         lane: Lane,
         work: impl Fn(&Snapshot) -> Result<T> + Send + Sync + 'static,
@@ -94,16 +75,20 @@ impl Call<'_> {
         let mut has_checked = false;
         for _ in 0..ATTEMPTS {
             let work = work.clone();
-            match super::corpus::run(self.system, lane, move |view| work(view)).await? {
+            match corpus::run(self.system, lane, move |view| work(view)).await? {
                 Outcome::Done(Ok(Some(answer))) => return Ok(answer),
                 Outcome::Done(Ok(None)) => match self.ensure_index(Trust::Sizes).await {
+                    Ok(_) => {}
                     // The next attempt tells an asset that changed from one that is gone.
                     Err(error) if error.code == Code::AssetMissing => failure = error,
-                    built => drop(built?),
+                    Err(error) => return Err(error),
                 },
                 Outcome::Done(Err(error)) if error.code != Code::Local || has_checked => return Err(error),
                 // A garbled index shows as a panic, or as a row that is not there.
-                Outcome::Done(Err(_)) => has_checked = self.ensure_index(Trust::Checksums).await.map(|_| true)?,
+                Outcome::Done(Err(_)) => {
+                    self.ensure_index(Trust::Checksums).await?;
+                    has_checked = true;
+                }
                 Outcome::AssetChanged => {}
             }
         }
@@ -111,7 +96,7 @@ impl Call<'_> {
     }
 
     async fn ensure_index(&self, trust: Trust) -> Result<(Snapshot, bool)> {
-        let view = super::corpus::view(self.system).await?;
+        let view = corpus::view(self.system).await?;
         let (trust, progress) = (trust.min(view.trust), self.progress.clone());
         self.system
             .indexer
@@ -139,100 +124,4 @@ impl Call<'_> {
             embedded,
         })
     }
-
-    async fn search(&self, mut query: Query) -> Result<Results> {
-        query.validate()?;
-        let asked = query.limit;
-        query.limit = asked.min(MAX_LIMIT);
-        let query = Arc::new(query);
-        let mut results = self.search_by_mode(&query).await?;
-        results.documents.truncate(query.limit);
-        hit::bound(&mut results.documents, query.full_text_chars);
-        results.count = results.documents.len();
-        if asked > MAX_LIMIT {
-            results.note = Some(
-                format!("{} The limit is at most {MAX_LIMIT}.", results.note.unwrap_or_default()).trim_start().into(),
-            );
-        }
-        Ok(results)
-    }
-
-    async fn search_by_mode(&self, query: &Arc<Query>) -> Result<Results> {
-        let for_glance = query.clone();
-        let (names_api, frameworks) = match self.read(Lane::Quick, move |snapshot| glance(snapshot, &for_glance)).await
-        {
-            Ok(Glance::Answered(results)) => return Ok(results),
-            Ok(Glance::Deferred { names_api, frameworks }) => (names_api, frameworks),
-            Err(error) if query.mode == Mode::Semantic && error.code != Code::Usage => {
-                let fragments =
-                    bridge::search(self.system, query.text.clone(), query.frameworks.clone(), Patience::Full).await?;
-                return Ok(Results {
-                    mode: Mode::Semantic,
-                    documents: fusion::bridge_hits(&fragments, query, None)?,
-                    ..Results::default()
-                });
-            }
-            Err(error) => return Err(error),
-        };
-        let remote = async {
-            let patience = match query.mode {
-                Mode::Semantic | Mode::Hybrid => Patience::Full,
-                Mode::Auto
-                    if !names_api && !self.system.config.sample && bridge::may_ask_unbidden(self.system).await =>
-                {
-                    Patience::Brief
-                }
-                Mode::Auto | Mode::Offline => return None,
-            };
-            let (fragments, query) =
-                (bridge::search(self.system, query.text.clone(), frameworks, patience).await, query.clone());
-            let fragments = match fragments {
-                Ok(fragments) => fragments,
-                Err(error) => return Some(Err(error)),
-            };
-            let enrich = move |snapshot: &Snapshot| {
-                let filter = Filter::new(&snapshot.index, &query.frameworks, &query.kinds, query.target.clone())?;
-                let documents = fusion::bridge_hits(&fragments, &query, Some((snapshot, &filter)))?;
-                Ok(Results {
-                    mode: Mode::Semantic,
-                    index_documents: snapshot.index.manifest.documents,
-                    documents,
-                    ..Results::default()
-                })
-            };
-            Some(self.read(Lane::Quick, enrich).await)
-        };
-        if query.mode == Mode::Semantic {
-            return remote.await.unwrap_or_else(|| Err(Error::internal("the bridge was not asked")));
-        }
-        let for_worker = query.clone();
-        let (local, remote) = tokio::join!(
-            self.read(Lane::Slow, move |snapshot| snapshot.answer(&for_worker, &snapshot.plan(&for_worker)?)),
-            remote
-        );
-        let local = local?;
-        Ok(match remote {
-            None => local,
-            Some(Ok(remote)) => {
-                Results { mode: Mode::Hybrid, documents: fusion::fuse(local.documents, remote.documents), ..local }
-            }
-            Some(Err(error)) => Results {
-                mode: Mode::Hybrid,
-                bridge_error: Some(format!("{}. {}", error.message, error.remedy)),
-                ..local
-            },
-        })
-    }
-}
-
-/// Answers a name at once, so that it never queues behind questions.
-fn glance(snapshot: &Snapshot, query: &Query) -> Result<Glance> {
-    let plan = snapshot.plan(query)?;
-    let names_api = plan.reading.names_api;
-    if plan.reading.only_names && (query.mode == Mode::Offline || query.mode == Mode::Auto && names_api) {
-        return snapshot.answer(query, &plan).map(Glance::Answered);
-    }
-    let frameworks =
-        plan.filter.frameworks.iter().map(|&at| snapshot.index.manifest.frameworks[usize::from(at)].name.clone());
-    Ok(Glance::Deferred { names_api, frameworks: frameworks.collect() })
 }

@@ -1,7 +1,7 @@
 //! Panics, which no input can be relied on to cause.
 
 use super::{corpus::Lane, status::Probing, *};
-use crate::search::local::Query;
+use crate::{parallel, search::local::Query};
 
 async fn start(folder: &tempfile::TempDir) -> Running {
     let scratch = folder.path().to_owned();
@@ -52,11 +52,11 @@ async fn a_panic_in_a_worker_fails_that_call_only() {
     let running = start(&folder).await;
     everything_works(&running.system).await;
     let call = routing::Call { system: &running.system, progress: None };
-    for _ in 0..=crate::cores() {
+    for _ in 0..=parallel::cores() {
         let failed: Result<()> = call.on_worker(Lane::Quick, |_| panic!("injected")).await;
         assert_eq!(failed.unwrap_err().code, crate::error::Code::Local);
     }
     // Each call is tried once more after the index is checked.
-    assert_eq!(everything_works(&running.system).await.restarts["worker"], 2 * (crate::cores() as u64 + 1));
+    assert_eq!(everything_works(&running.system).await.restarts["worker"], 2 * (parallel::cores() as u64 + 1));
     running.shut_down().await;
 }

@@ -13,6 +13,7 @@ use std::{
     ffi::OsString,
     io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use clap::{CommandFactory, Parser};
@@ -133,7 +134,7 @@ fn with_actors(
     config: Config,
     lifetime: Lifetime,
     many_clients: bool,
-    work: impl AsyncFnOnce(&std::sync::Arc<System>) -> Result<u8>,
+    work: impl AsyncFnOnce(&Arc<System>) -> Result<u8>,
 ) -> Result<u8> {
     let mut builder = if many_clients {
         tokio::runtime::Builder::new_multi_thread()

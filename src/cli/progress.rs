@@ -34,7 +34,11 @@ pub async fn shown<F: Future>(call: impl FnOnce(Option<ProgressSink>) -> F) -> F
     loop {
         tokio::select! {
             answer = &mut call => return answer,
-            Ok(()) = progress.changed() => progress.borrow_and_update().iter().for_each(|step| bars.show(*step)),
+            Ok(()) = progress.changed() => {
+                if let Some(step) = *progress.borrow_and_update() {
+                    bars.show(step);
+                }
+            }
         }
     }
 }

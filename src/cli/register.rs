@@ -222,10 +222,9 @@ impl Registration {
         };
         let root = CstRootNode::parse(text, &strict).map_err(|cause| cause.to_string())?;
         if self.remove {
-            root.object_value()
-                .and_then(|top| top.object_value(self.servers_key())?.get(NAME))
-                .into_iter()
-                .for_each(|entry| entry.remove());
+            if let Some(entry) = root.object_value().and_then(|top| top.object_value(self.servers_key())?.get(NAME)) {
+                entry.remove();
+            }
             return Ok(root.to_string());
         }
         let servers = root.object_value_or_create().and_then(|top| top.object_value_or_create(self.servers_key()));
@@ -239,7 +238,9 @@ impl Registration {
         {
             match entry.get(key) {
                 Some(old) => old.set_value(value),
-                None => drop(entry.append(key, value)),
+                None => {
+                    entry.append(key, value);
+                }
             }
         }
         Ok(root.to_string())

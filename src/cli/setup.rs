@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub fn fetch_model(folder: &Path) -> Result<()> {
-    let missing: Vec<&ModelFile> = FILES.iter().filter(|file| file.read(folder).is_err()).collect();
+    let missing: Vec<&ModelFile> = FILES.iter().filter(|file| file.checked(folder).is_err()).collect();
     if missing.is_empty() {
         terminal::print_aside(&format!("The model is installed in {}.", folder.display()));
         return Ok(());
@@ -40,7 +40,8 @@ pub fn fetch_model(folder: &Path) -> Result<()> {
     for file in missing {
         let url = format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
         let bytes = download(&agent, &url, file).map_err(|cause| {
-            let remedy = "Check the network and run `apple-docs setup` again, or copy the model into APPLE_DOCS_MODEL_DIR. Search works without it.";
+            let remedy = "Check the network and run `apple-docs setup` again, or copy the model into \
+                          APPLE_DOCS_MODEL_DIR. Search works without it.";
             Error::new(Code::Local, format!("cannot download {} from {host}: {cause}", file.path), remedy)
         })?;
         let path = folder.join(file.path);
@@ -58,5 +59,5 @@ fn download(agent: &ureq::Agent, url: &str, file: &ModelFile) -> Result<Vec<u8>,
     while body.by_ref().take(256 << 10).read_to_end(&mut bytes)? > 0 {
         bars.show(Progress { stage: Stage::Download, done: bytes.len() as u64, total: file.size });
     }
-    if file.is(&bytes) { Ok(bytes) } else { Err("its SHA-256 is not the pinned one".into()) }
+    if file.is_authentic(&bytes) { Ok(bytes) } else { Err("its SHA-256 is not the pinned one".into()) }
 }

@@ -19,7 +19,7 @@ use super::{
     Row, RowId,
     asset::{self, Stamp},
 };
-use crate::error::Result;
+use crate::{error::Result, parallel};
 
 /// r2d2 would start three threads for each pool.
 static OPENER: LazyLock<Arc<ScheduledThreadPool>> = LazyLock::new(|| Arc::new(ScheduledThreadPool::new(1)));
@@ -45,7 +45,7 @@ impl Database {
             Err(cause) => return Err(asset::unreadable(&stamp.path, cause)),
         }
         let pool = Pool::builder()
-            .max_size(2 * crate::cores() as u32 + 4)
+            .max_size(2 * parallel::cores() as u32 + 4)
             .min_idle(Some(0))
             .test_on_check_out(false)
             .idle_timeout(None)

@@ -8,6 +8,7 @@ use super::{
     layout,
     row::MAX_ROW_BYTES,
 };
+use crate::text::read_file;
 
 pub fn files(folder: &Path) -> Vec<Stamp> {
     let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -18,7 +19,7 @@ pub fn files(folder: &Path) -> Vec<Stamp> {
 }
 
 pub fn read(path: &Path) -> Option<Row> {
-    let content = crate::text::read_file(path, MAX_ROW_BYTES).ok().filter(|text| !text.trim().is_empty())?;
+    let content = read_file(path, MAX_ROW_BYTES).ok().filter(|text| !text.trim().is_empty())?;
     let name = path.file_stem()?.to_string_lossy();
     let heading = layout::headings(&content).next().filter(|heading| heading.level == 1);
     Some(Row {

@@ -15,11 +15,12 @@ pub mod uri;
 use std::{path::Path, sync::OnceLock};
 
 pub use availability::{Os, Platform, Support, Version};
-pub use row::{MAX_ROW_BYTES, Row};
+pub use row::Row;
 
 use self::{asset::Stamp, database::Database};
 use crate::{
     config::Config,
+    digest,
     error::{Error, Result},
 };
 
@@ -73,9 +74,9 @@ impl Corpus {
 
     /// Equal for two corpora only if their rows are equal.
     pub fn identity(&self) -> u64 {
-        let Some(database) = &self.database else { return crate::hash(sample::PAGES) };
+        let Some(database) = &self.database else { return digest::hash(sample::PAGES) };
         let stamps: Vec<_> = [&database.stamp].into_iter().chain(&self.sources.guides).map(Stamp::identity).collect();
-        crate::hash(bytemuck::cast_slice::<_, u8>(&stamps))
+        digest::hash(bytemuck::cast_slice::<_, u8>(&stamps))
     }
 
     /// Whether the database is still the one that was opened. What was read is good only if this holds afterwards.
@@ -125,28 +126,6 @@ impl Corpus {
         let mut sections = database.rows("WHERE asset_id > ?1 || '#' AND asset_id < ?1 || '$'", [&page.uri])?;
         sections.sort_by_key(|(id, _)| *id);
         Ok(sections.into_iter().map(|(_, section)| section).collect())
-    }
-
-    /// The page's whole text: its own, then each section row that it does not already hold.
-    pub fn whole_text(&self, page: &Row) -> Result<String> {
-        let mut text = page.content.clone();
-        let own: Vec<&str> = layout::headings(&page.content).map(|heading| heading.title).collect();
-        for section in &self.sections(page)? {
-            let (name, body) = (section.section_name(&page.title), section.content.trim());
-            // A short body may stand in the page by chance, so it counts as held only under its heading.
-            if body.is_empty() || (own.contains(&name) || body.len() > 80) && page.content.contains(body) {
-                continue;
-            }
-            let has_heading =
-                layout::headings(body).next().is_some_and(|first| first.start == 0 && first.title == name);
-            if !has_heading {
-                text.push_str("\n\n## ");
-                text.push_str(name);
-            }
-            text.push_str("\n\n");
-            text.push_str(body);
-        }
-        Ok(text)
     }
 
     fn loose(&self) -> &[Row] {

@@ -111,8 +111,30 @@ impl Row {
         first.filter(|paragraph| !paragraph.starts_with(['#', '`']) || layout::is_prose(paragraph)).unwrap_or("")
     }
 
+    /// The page's whole text: its own, then each section row that it does not already hold.
+    pub fn whole_text(&self, sections: &[Self]) -> String {
+        let mut text = self.content.clone();
+        let own: Vec<&str> = layout::headings(&self.content).map(|heading| heading.title).collect();
+        for section in sections {
+            let (name, body) = (section.section_name(&self.title), section.content.trim());
+            // A short body may stand in the page by chance, so it counts as held only under its heading.
+            if body.is_empty() || (own.contains(&name) || body.len() > 80) && self.content.contains(body) {
+                continue;
+            }
+            let has_heading =
+                layout::headings(body).next().is_some_and(|first| first.start == 0 && first.title == name);
+            if !has_heading {
+                text.push_str("\n\n## ");
+                text.push_str(name);
+            }
+            text.push_str("\n\n");
+            text.push_str(body);
+        }
+        text
+    }
+
     /// A section's own name: `Relationships` for `UIButton: Relationships`.
-    pub fn section_name(&self, page_title: &str) -> &str {
+    fn section_name(&self, page_title: &str) -> &str {
         self.title.strip_prefix(page_title).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&self.title)
     }
 }

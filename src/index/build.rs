@@ -24,6 +24,7 @@ use super::{
 use crate::{
     corpus::{Corpus, asset},
     error::{OnDisk, Result},
+    parallel,
 };
 
 const ROWS_PER_REPORT: u64 = 4096;
@@ -49,11 +50,8 @@ pub fn build(corpus: &Corpus, folder: &Path, report: Report) -> Result<Manifest>
     };
     let docs: Vec<Doc> =
         (0..).zip(&draft.entries).map(|(id, entry)| Doc::new(id, entry.family, page_prior(entry))).collect();
-    std::thread::scope(|scope| {
-        let committing = scope.spawn(|| text.finish(&docs));
-        write_catalog(&mut draft, &supertypes, folder).on_disk("write the index in", folder)?;
-        committing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?;
+    let (catalog, text) = parallel::both(|| write_catalog(&mut draft, &supertypes, folder), || text.finish(&docs));
+    catalog.on_disk("write the index in", folder).and(text)?;
     report(Progress { stage: Stage::Index, done: total, total })?;
     Ok(Manifest {
         identity: manifest::identity(corpus),

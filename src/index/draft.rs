@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     corpus::{Platform, Row, RowId, Support, layout, uri},
+    digest,
     error::{Error, OnDisk, Result},
 };
 
@@ -186,10 +187,10 @@ impl Draft {
     fn note_names(&mut self, id: Id, entry: &Entry, title: &str) -> u32 {
         let shape = entry.shape();
         if matches!(shape, Shape::Class | Shape::Protocol | Shape::Absent) {
-            self.type_names.push(TypeName { hash: crate::hash(title), id, is_whole_title: true });
+            self.type_names.push(TypeName { hash: digest::hash(title), id, is_whole_title: true });
             let last_name = Signature::of(title, true).base;
             if last_name != title {
-                self.type_names.push(TypeName { hash: crate::hash(last_name), id, is_whole_title: false });
+                self.type_names.push(TypeName { hash: digest::hash(last_name), id, is_whole_title: false });
             }
         }
         let base = Signature::of(title, entry.has(flag::QUALIFIED)).base;
@@ -236,7 +237,7 @@ impl Draft {
     }
 
     fn support(&mut self, json: &str) -> Result<u16> {
-        let hash = crate::hash(json);
+        let hash = digest::hash(json);
         if let Some(&place) = self.support_of_json.get(&hash) {
             return Ok(place);
         }
@@ -246,7 +247,7 @@ impl Draft {
     }
 
     fn note_supertypes(&mut self, page: u64, text: &str) {
-        self.supertypes.extend(layout::supertypes(text).into_iter().map(|name| [page, crate::hash(name)]));
+        self.supertypes.extend(layout::supertypes(text).into_iter().map(|name| [page, digest::hash(name)]));
     }
 }
 
@@ -292,12 +293,12 @@ fn family(owner: u64, signature: &Signature) -> u64 {
         _ if is_callback => signature.labels.unwrap_or(""),
         _ => "",
     };
-    owner ^ crate::hash(signature.base) ^ crate::hash(distinction).rotate_left(1)
+    owner ^ digest::hash(signature.base) ^ digest::hash(distinction).rotate_left(1)
 }
 
 fn likeness(row: &Row, signature: &Signature) -> u64 {
-    let name = crate::hash(signature.base) ^ crate::hash(signature.labels.unwrap_or("")).rotate_left(1);
-    name ^ crate::hash(row.summary()).rotate_left(2)
+    let name = digest::hash(signature.base) ^ digest::hash(signature.labels.unwrap_or("")).rotate_left(1);
+    name ^ digest::hash(row.summary()).rotate_left(2)
 }
 
 fn too_large() -> Error {

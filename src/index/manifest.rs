@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Id, vocabulary};
-use crate::corpus::Corpus;
+use crate::{corpus::Corpus, digest};
 
 /// Raise it with any change to what a build writes.
 const FORMAT: u32 = 2;
@@ -48,7 +48,7 @@ pub struct Class {
 
 /// Two indexes of one identity hold the same entries under the same ids.
 pub fn identity(corpus: &Corpus) -> u64 {
-    crate::hash(format!("{FORMAT} {} {}", vocabulary::FINGERPRINT, corpus.identity()))
+    digest::hash(format!("{FORMAT} {} {}", vocabulary::FINGERPRINT, corpus.identity()))
 }
 
 impl Manifest {
@@ -64,6 +64,9 @@ impl Manifest {
 
     pub fn decode(text: &str) -> Option<Self> {
         let (json, crc) = text.split_once('\n')?;
-        (crc.parse() == Ok(crc32fast::hash(json.as_bytes()))).then(|| serde_json::from_str(json).ok())?
+        if crc.parse() != Ok(crc32fast::hash(json.as_bytes())) {
+            return None;
+        }
+        serde_json::from_str(json).ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
@@ -13,25 +13,29 @@ use rten_text::{
     normalizers::{self, Normalizer},
     pre_tokenizers::{self, PreTokenizer},
 };
-use sha2::{Digest, Sha256};
 
-use crate::error::{Code, Error, Result};
+use crate::{
+    digest,
+    error::{Code, Error, Result},
+    parallel,
+};
 
 pub const DIMENSIONS: usize = 384;
 pub const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
 pub const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-pub const FILES: [ModelFile; 2] = [
-    ModelFile {
-        path: "onnx/model_quantized.onnx",
-        size: 22_972_370,
-        sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    },
-    ModelFile {
-        path: "vocab.txt",
-        size: 231_508,
-        sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
-    },
-];
+pub const FILES: [ModelFile; 2] = [NETWORK, PIECES];
+const NETWORK: ModelFile = ModelFile {
+    path: "onnx/model_quantized.onnx",
+    size: 22_972_370,
+    sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    hash: 0x8e4a_37a2_f194_8698,
+};
+const PIECES: ModelFile = ModelFile {
+    path: "vocab.txt",
+    size: 231_508,
+    sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
+    hash: 0xa857_f65d_9522_027c,
+};
 const START_TOKEN: i32 = 101;
 const END_TOKEN: i32 = 102;
 
@@ -41,34 +45,35 @@ pub struct ModelFile {
     /// In the hub's repository, and in the model folder.
     pub path: &'static str,
     pub size: u64,
+    /// Checked on download, where the bytes come from someone else.
     sha256: &'static str,
+    /// Checked at each load, in a tenth of the time.
+    hash: u64,
 }
 
 impl ModelFile {
-    pub fn is(&self, bytes: &[u8]) -> bool {
-        sha256_hex(bytes) == self.sha256
+    pub fn is_authentic(&self, bytes: &[u8]) -> bool {
+        digest::sha256_hex(bytes) == self.sha256
     }
 
-    pub fn read(&self, folder: &Path) -> Result<Vec<u8>> {
+    /// Its path in `folder`, if it is there and whole.
+    pub fn checked(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(self.path);
-        fs::read(&path).ok().filter(|bytes| self.is(bytes)).ok_or_else(|| {
-            let message = format!("the model file {} is missing or damaged", path.display());
-            Error::new(Code::Local, message, "Run `apple-docs setup` to fetch it again.")
-        })
+        if digest::hash_file(&path).is_ok_and(|hash| hash == self.hash) {
+            return Ok(path);
+        }
+        let message = format!("the model file {} is missing or damaged", path.display());
+        Err(Error::new(Code::Local, message, "Run `apple-docs setup` to fetch it again."))
     }
-}
-
-pub fn sha256_hex(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub fn is_installed(folder: &Path) -> bool {
-    folder.join(FILES[0].path).exists()
+    folder.join(NETWORK.path).exists()
 }
 
 /// Checks the files without loading them.
 pub fn verify(folder: &Path) -> Result<()> {
-    FILES.iter().try_for_each(|file| file.read(folder).map(drop))
+    FILES.iter().try_for_each(|file| file.checked(folder).map(drop))
 }
 
 pub struct Model {
@@ -78,10 +83,18 @@ pub struct Model {
 
 impl Model {
     pub fn load(folder: &Path) -> Result<Self> {
-        let pieces = String::from_utf8(FILES[1].read(folder)?).map_err(Error::internal)?;
-        let pieces = WordPiece::from_vocab(pieces.lines().map(str::to_owned).zip(0..).collect(), Default::default());
-        let network = ModelOptions::with_all_ops().prepack_weights(true).load(FILES[0].read(folder)?);
-        Ok(Self { network: network.map_err(Error::internal)?, pieces })
+        let load_pieces = || {
+            let text = fs::read_to_string(PIECES.checked(folder)?).map_err(Error::internal)?;
+            Ok(WordPiece::from_vocab(text.lines().map(str::to_owned).zip(0..).collect(), Default::default()))
+        };
+        let load_network = || {
+            ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load_file(NETWORK.checked(folder)?)
+                .map_err(Error::internal)
+        };
+        let (network, pieces): (_, Result<WordPiece>) = parallel::both(load_network, load_pieces);
+        Ok(Self { network: network?, pieces: pieces? })
     }
 
     /// At most `limit` tokens, the two markers among them.
@@ -123,7 +136,7 @@ impl Model {
 
 /// Loads the model when the first question needs it.
 pub struct LazyModel {
-    folder: std::path::PathBuf,
+    folder: PathBuf,
     loaded: OnceLock<Result<Model>>,
 }
 

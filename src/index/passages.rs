@@ -8,7 +8,7 @@ use super::{
     words,
 };
 use crate::{
-    corpus::{Corpus, Row, layout},
+    corpus::{Corpus, Os, Row, layout},
     error::Result,
     text::one_line,
 };
@@ -80,7 +80,7 @@ fn deserves_passage(id: Id, entry: &Entry, index: &Index) -> bool {
         _ if !entry.has(flag::HAS_SUMMARY) || index.catalog.support(id).deprecated_everywhere() => false,
         Shape::Collection | Shape::Class | Shape::Protocol => true,
         Shape::Type => entry.has(flag::TOP_LEVEL) || is_discussed,
-        _ => is_discussed && index.catalog.support(id).on(crate::corpus::Os::DriverKit).is_none(),
+        _ => is_discussed && index.catalog.support(id).on(Os::DriverKit).is_none(),
     }
 }
 

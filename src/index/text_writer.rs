@@ -22,6 +22,8 @@ use super::{
 use crate::{
     corpus::{Row, layout, uri},
     error::{Error, Result},
+    parallel,
+    text::offset_in,
 };
 
 const MEMORY_BUDGET: usize = 72 << 20;
@@ -50,7 +52,7 @@ impl TextWriter {
             index.tokenizers().register("terms", Terms { keeps_wholes: true, ..Terms::default() });
             index.tokenizers().register("parts", Terms::default());
             // One thread reads the asset, and two keep up with it.
-            let threads = (crate::cores() - 1).clamp(1, 2);
+            let threads = (parallel::cores() - 1).clamp(1, 2);
             let options = IndexWriterOptions::builder()
                 .num_worker_threads(threads)
                 .memory_budget_per_thread(MEMORY_BUDGET / threads)
@@ -73,12 +75,10 @@ impl TextWriter {
         let summary = row.summary();
         doc.add_text(Field::Summary.into(), summary);
         // The body starts past the summary and the declaration, which repeats the title.
-        let end_of =
-            |inner: &str| (inner.as_ptr() as usize + inner.len()).saturating_sub(row.content.as_ptr() as usize);
         let head = [row.declaration().unwrap_or(""), summary].into_iter().filter(|part| !part.is_empty());
-        let head_end = head.map(end_of).max().unwrap_or(0);
+        let head_end = head.map(|part| offset_in(&row.content, part) + part.len()).max().unwrap_or(0);
         for (_, part) in layout::own_parts(&row.content) {
-            let skipped = head_end.saturating_sub(end_of(part) - part.len()).min(part.len());
+            let skipped = head_end.saturating_sub(offset_in(&row.content, part)).min(part.len());
             doc.add_text(Field::Body.into(), &part[skipped..]);
         }
         phrase_lists.iter().for_each(|list| doc.add_text(Field::AllPhrases.into(), list));

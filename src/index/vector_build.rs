@@ -24,6 +24,7 @@ use super::{
 use crate::{
     corpus::Corpus,
     error::{Error, OnDisk, Result},
+    parallel,
 };
 
 pub const LOCK: &str = "apple-docs.vectors.lock";
@@ -116,12 +117,7 @@ impl VectorBuild<'_> {
             }
             Ok(())
         };
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
+        parallel::on_threads(self.threads, work).into_iter().collect()
     }
 
     fn publish(&self, passages: &[Passage], known: &FxHashMap<u64, Quantized>) -> Result<()> {

@@ -89,12 +89,16 @@ impl Analyzer {
     }
 
     fn stemmed(&mut self, word: &str, mut emit: impl FnMut(&str)) {
-        if let Some(known) = self.stems.get(word) {
-            return known.iter().for_each(|term| emit(term));
+        match self.stems.get(word) {
+            Some(Some(term)) => return emit(term),
+            Some(None) => return,
+            None => {}
         }
         let lower = fold(word);
         let term = (!lower.is_empty() && !is_stop_word(&lower)).then(|| stem(&lower).into_boxed_str());
-        term.iter().for_each(|term| emit(term));
+        if let Some(term) = &term {
+            emit(term);
+        }
         self.stems.insert(word.into(), term);
     }
 }

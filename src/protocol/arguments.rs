@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     error::{Error, Result},
-    text::{fold, one_line},
+    text::{fold, one_line, split_list},
 };
 
 #[derive(Clone, Copy)]
@@ -61,14 +61,10 @@ impl Arguments {
     pub fn read(parameters: &[Parameter], given: Map<String, Value>) -> Result<Self> {
         let usage = |message: String| {
             let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
-            Error::usage(
-                message,
-                if names.is_empty() {
-                    "This tool takes no arguments.".into()
-                } else {
-                    format!("The arguments are: {}.", names.join(", "))
-                },
-            )
+            match &names[..] {
+                [] => Error::usage(message, "This tool takes no arguments."),
+                names => Error::usage(message, format!("The arguments are: {}.", names.join(", "))),
+            }
         };
         let mut values: Vec<(&str, Value)> = Vec::new();
         for (key, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
@@ -147,7 +143,7 @@ fn coerce(kind: Kind, value: Value) -> Result<Value, String> {
             .ok_or_else(|| format!("one of {}", choices.join(", "))),
         Kind::List => {
             let items: Option<Vec<String>> = match &value {
-                Value::String(text) => serde_json::from_str(text).ok().or_else(|| Some(crate::text::split_list(text))),
+                Value::String(text) => serde_json::from_str(text).ok().or_else(|| Some(split_list(text))),
                 Value::Array(items) => items.iter().filter(|item| !item.is_null()).map(scalar).collect(),
                 _ => None,
             };

@@ -1,7 +1,7 @@
 //! The envelope of every tool's result, and its schema.
 
 use rmcp::model::{CallToolResult, ContentBlock};
-use schemars::{JsonSchema, generate::SchemaSettings, transform::RecursiveTransform};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -50,8 +50,9 @@ pub fn schema<T: JsonSchema>() -> Map<String, Value> {
 pub fn bare_schema<T: JsonSchema>() -> Map<String, Value> {
     let mut settings = SchemaSettings::draft2020_12().for_serialize();
     (settings.inline_subschemas, settings.meta_schema) = (true, None);
-    let settings =
-        settings.with_transform(RecursiveTransform(|schema: &mut schemars::Schema| _ = schema.remove("format")));
+    let settings = settings.with_transform(RecursiveTransform(|schema: &mut Schema| {
+        schema.remove("format");
+    }));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     std::mem::take(schema.ensure_object())

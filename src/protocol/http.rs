@@ -70,7 +70,12 @@ pub async fn serve(system: Arc<System>, address: &str, stop: impl Future<Output 
         .layer(middleware::from_fn_with_state(sessions, sessions::track))
         .route("/metrics", metrics)
         .layer(middleware::from_fn_with_state(guard, admit));
-    let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router);
+    let serving = axum::serve(
+        listener.tap_io(|stream| {
+            let _ = stream.set_nodelay(true);
+        }),
+        router,
+    );
     tokio::select! {
         result = serving.into_future() => result.map_err(failed)?,
         () = stop => closing.cancel(),

@@ -6,6 +6,7 @@
 mod arguments;
 mod envelope;
 pub mod http;
+mod line;
 mod notices;
 mod resources;
 mod server;

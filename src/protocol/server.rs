@@ -29,6 +29,7 @@ use crate::{
     actors::{Answer, Marked, Request, System, bridge::State},
     error::{Code, Error, Result},
     render::{Markdown, Reader},
+    text::one_line,
 };
 
 const MAX_SUBSCRIPTIONS: usize = 1000;
@@ -111,12 +112,26 @@ async fn log(
     text: impl FnOnce() -> String,
 ) {
     if threshold.is_some_and(|threshold| level as u8 >= threshold as u8) {
-        let _ = peer
-            .notify_logging_message(
-                LoggingMessageNotificationParam::new(level, text().into()).with_logger("apple-docs"),
-            )
-            .await;
+        let message = LoggingMessageNotificationParam::new(level, text().into()).with_logger("apple-docs");
+        let _ = peer.notify_logging_message(message).await;
     }
+}
+
+/// A notice that cannot be sent is dropped: its connection is ending.
+async fn notify(peer: &Peer<RoleServer>, interests: &Mutex<Interests>, notice: Notice) {
+    let _ = match notice {
+        Notice::ToolsChanged => peer.notify_tool_list_changed().await,
+        Notice::ResourcesChanged => peer.notify_resource_list_changed().await,
+        Notice::Updated(uri) if lock(interests).subscriptions.contains(&uri) => {
+            peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(uri)).await
+        }
+        Notice::Updated(_) => return,
+        Notice::Log { is_warning, text } => {
+            let threshold = lock(interests).log_level;
+            let level = if is_warning { LoggingLevel::Warning } else { LoggingLevel::Info };
+            return log(peer, threshold, level, || text).await;
+        }
+    };
 }
 
 impl Server {
@@ -134,24 +149,7 @@ impl Server {
         let forward = async move {
             while let Some(batch) = notices.next().await {
                 for notice in batch {
-                    match notice {
-                        Notice::ToolsChanged => _ = peer.notify_tool_list_changed().await,
-                        Notice::ResourcesChanged => _ = peer.notify_resource_list_changed().await,
-                        Notice::Updated(uri) if lock(&interests).subscriptions.contains(&uri) => {
-                            _ = peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(uri)).await;
-                        }
-                        Notice::Updated(_) => {}
-                        Notice::Log { is_warning, text } => {
-                            let threshold = lock(&interests).log_level;
-                            log(
-                                &peer,
-                                threshold,
-                                if is_warning { LoggingLevel::Warning } else { LoggingLevel::Info },
-                                || text,
-                            )
-                            .await;
-                        }
-                    }
+                    notify(&peer, &interests, notice).await;
                 }
             }
         };
@@ -169,12 +167,16 @@ impl Server {
                 biased;
                 answer = &mut call => return answer,
                 // A client that cancelled gets no reply, so only a shutdown shows this.
-                () = context.ct.cancelled() => return Err(Error::new(Code::Local, "the server is shutting down", "Call again once it has restarted.")),
+                () = context.ct.cancelled() => {
+                    let remedy = "Call again once it has restarted.";
+                    return Err(Error::new(Code::Local, "the server is shutting down", remedy));
+                }
                 Ok(()) = progress.changed() => {
                     let Some((token, step)) = token.clone().zip(*progress.borrow_and_update()) else { continue };
                     // Progress must rise with every notification, through waits and restarts too.
                     sent = step.done.max(sent + 1);
-                    let mut update = ProgressNotificationParam::new(token, sent as f64).with_message(step.stage.label());
+                    let mut update =
+                        ProgressNotificationParam::new(token, sent as f64).with_message(step.stage.label());
                     update.total = (step.total > 0).then(|| step.total.max(sent) as f64);
                     let _ = context.peer.notify_progress(update).await;
                 }
@@ -248,19 +250,12 @@ impl ServerHandler for Server {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
-        let tool = TOOLS
-            .iter()
-            .find(|tool| tool.name == request.name && self.toolsets(&context).borrow().enabled.contains(&tool.toolset));
-        let unknown = || {
-            ErrorData::invalid_params(
-                format!(
-                    "no tool `{}` is on; tools/list names those that are",
-                    crate::text::one_line(&request.name, 60)
-                ),
-                None,
-            )
+        let is_on = |tool: &&Spec| self.toolsets(&context).borrow().enabled.contains(&tool.toolset);
+        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name).filter(is_on) else {
+            let message = format!("no tool `{}` is on; tools/list names those that are", one_line(&request.name, 60));
+            return Err(ErrorData::invalid_params(message, None));
         };
-        let (tool, started) = (tool.ok_or_else(unknown)?, Instant::now());
+        let started = Instant::now();
         let result = self.run(tool, request.arguments.unwrap_or_default(), &context).await;
         let threshold = context.meta.log_level().or(lock(&self.interests).log_level);
         let (level, ending) = if result.is_error == Some(true) {
@@ -338,12 +333,12 @@ impl ServerHandler for Server {
         let forward = async {
             while let Some(batch) = notices.next().await {
                 for notice in batch {
-                    match notice {
-                        Notice::ToolsChanged => _ = sink.notify_tool_list_changed().await,
-                        Notice::ResourcesChanged => _ = sink.notify_resource_list_changed().await,
-                        Notice::Updated(uri) => _ = sink.notify_resource_updated(uri).await,
-                        Notice::Log { .. } => {}
-                    }
+                    let _ = match notice {
+                        Notice::ToolsChanged => sink.notify_tool_list_changed().await,
+                        Notice::ResourcesChanged => sink.notify_resource_list_changed().await,
+                        Notice::Updated(uri) => sink.notify_resource_updated(uri).await,
+                        Notice::Log { .. } => continue,
+                    };
                 }
             }
         };

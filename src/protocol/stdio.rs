@@ -16,11 +16,11 @@ use std::{
 };
 
 use rmcp::{
-    ErrorData, RoleServer,
+    RoleServer,
     model::{ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage},
     transport::Transport,
 };
-use serde::Deserialize;
+
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
     net::unix::pipe,
@@ -28,7 +28,11 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{MAX_REQUEST_BYTES, server::Shared};
+use super::{
+    MAX_REQUEST_BYTES,
+    line::{self, Parsed},
+    server::Shared,
+};
 use crate::{
     actors::{QUEUE_LIMIT, System},
     error::Result,
@@ -123,25 +127,16 @@ struct Lines {
     closing: CancellationToken,
 }
 
-enum Parsed {
-    Message(Box<ClientJsonRpcMessage>),
-    Refused(ErrorData, Option<RequestId>),
-}
-
-/// What can be learned of a message that does not parse as a whole.
-#[derive(Deserialize)]
-struct Head<'a> {
-    id: Option<RequestId>,
-    method: Option<std::borrow::Cow<'a, str>>,
-}
-
 impl Lines {
     /// Fills `line`, keeping at most one byte over the limit.
     async fn read_line(&mut self) {
         let _ = self.backlog.subscribe().wait_for(|&bytes| bytes < MAX_BACKLOG_BYTES).await;
         loop {
             let filled = self.stopping.run_until_cancelled(self.input.fill_buf()).await;
-            let Some(Ok(bytes @ [_, ..])) = filled else { return self.has_ended = true };
+            let Some(Ok(bytes @ [_, ..])) = filled else {
+                self.has_ended = true;
+                return;
+            };
             let end = memchr::memchr(b'\n', bytes);
             let taken = end.map_or(bytes.len(), |end| end + 1);
             self.line.extend(&bytes[..taken.min(MAX_REQUEST_BYTES + 1 - self.line.len())]);
@@ -172,44 +167,14 @@ impl Lines {
                 self.unanswered.insert(request.id.clone());
             }
             JsonRpcMessage::Notification(notice) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    cancelled.params.request_id.iter().for_each(|id| _ = self.unanswered.remove(id));
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.unanswered.remove(id);
                 }
             }
             _ => {}
         }
-    }
-}
-
-fn parse(line: &[u8]) -> Parsed {
-    if line.len() > MAX_REQUEST_BYTES {
-        // The id usually stands before the arguments.
-        let id = memchr::memmem::find(&line[..200], b"\"id\":")
-            .and_then(|at| RequestId::deserialize(&mut serde_json::Deserializer::from_slice(&line[at + 5..])).ok());
-        let message = format!("a message may have {MAX_REQUEST_BYTES} bytes; send less in one call");
-        return Parsed::Refused(ErrorData::invalid_request(message, None), id);
-    }
-    let head = serde_json::from_slice::<Head>(line).ok().filter(|_| line.starts_with(b"{"));
-    // rmcp would try each kind of request in turn.
-    if let Some(Head { id: Some(id), method: Some(method) }) = &head
-        && method == "tools/call"
-    {
-        return match serde_json::from_slice(line) {
-            Ok(call) => {
-                Parsed::Message(Box::new(JsonRpcMessage::request(ClientRequest::CallToolRequest(call), id.clone())))
-            }
-            Err(cause) => {
-                Parsed::Refused(ErrorData::invalid_params(format!("bad tool call: {cause}"), None), Some(id.clone()))
-            }
-        };
-    }
-    match serde_json::from_slice(line) {
-        Ok(message) => Parsed::Message(message),
-        Err(cause) if cause.is_data() => Parsed::Refused(
-            ErrorData::invalid_request("this is no JSON-RPC request of MCP", None),
-            head.and_then(|head| head.id),
-        ),
-        Err(cause) => Parsed::Refused(ErrorData::parse_error(format!("this line is not JSON: {cause}"), None), None),
     }
 }
 
@@ -222,8 +187,11 @@ impl Transport<RoleServer> for Lines {
             JsonRpcMessage::Error(error) => error.id.as_ref(),
             _ => None,
         };
-        if answered.inspect(|id| _ = self.unanswered.remove(id)).is_some() || *self.backlog.borrow() < MAX_BACKLOG_BYTES
-        {
+        if let Some(id) = answered {
+            self.unanswered.remove(id);
+        }
+        // A client that is behind loses notifications, but never a reply.
+        if answered.is_some() || *self.backlog.borrow() < MAX_BACKLOG_BYTES {
             self.queue(&message);
         }
         std::future::ready(Ok(()))
@@ -233,19 +201,13 @@ impl Transport<RoleServer> for Lines {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while !self.has_ended && self.unanswered.len() < 2 * QUEUE_LIMIT {
             self.read_line().await;
-            let line = std::mem::take(&mut self.line);
-            let text = if line.len() > MAX_REQUEST_BYTES {
-                &line
-            } else {
-                line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii()
-            };
-            match (!text.is_empty()).then(|| parse(text)) {
-                Some(Parsed::Message(message)) => {
+            match line::parse(&std::mem::take(&mut self.line)) {
+                Parsed::Message(message) => {
                     self.note(&message);
                     return Some(*message);
                 }
-                Some(Parsed::Refused(error, id)) => self.queue(&JsonRpcMessage::error(error, id)),
-                None => {}
+                Parsed::Refused(error, id) => self.queue(&JsonRpcMessage::error(error, id)),
+                Parsed::Blank => {}
             }
         }
         if !self.unanswered.is_empty() {

@@ -1,9 +1,11 @@
 //! Which pages a search may return, and which its target cannot use.
 
+use std::collections::BTreeSet;
+
 use crate::{
     corpus::target::Target,
     error::{Error, Result},
-    index::{Id, Index},
+    index::{Id, Index, manifest::Class},
     text::{closest, fold, one_line},
 };
 
@@ -22,41 +24,39 @@ impl Filter {
     pub fn new(index: &Index, frameworks: &[String], kinds: &[String], target: Target) -> Result<Self> {
         let mut filter = Self { target, ..Self::default() };
         for name in frameworks {
-            let found = index.frameworks_named(&fold(name));
-            if found.is_empty() {
-                let known = index.manifest.frameworks.iter().map(|framework| framework.name.as_str());
-                return Err(unknown(
-                    "framework",
-                    name,
-                    closest(name, known, 4),
-                    "`list_frameworks` or `apple-docs frameworks` lists all.",
-                ));
-            }
-            filter.frameworks.extend(found);
+            filter.add_framework(index, name)?;
         }
-        let classes = &index.manifest.classes;
         for kind in kinds {
-            filter.classes.resize(classes.len(), false);
-            let mut is_known = KINDS.iter().any(|known| is_kind(kind, known, ""));
-            for (allowed, _) in
-                filter.classes.iter_mut().zip(classes).filter(|(_, class)| is_kind(kind, &class.kind, &class.role))
-            {
-                (*allowed, is_known) = (true, true);
-            }
-            if !is_known {
-                let mut known: Vec<&str> =
-                    classes.iter().flat_map(|class| [&class.kind, &class.role]).map(String::as_str).collect();
-                known.sort_unstable();
-                known.dedup();
-                return Err(unknown(
-                    "kind",
-                    kind,
-                    closest(kind, known, 3),
-                    "A kind is symbol, article, tutorial, guide, or a role such as class.",
-                ));
-            }
+            filter.add_kind(&index.manifest.classes, kind)?;
         }
         Ok(filter)
+    }
+
+    fn add_framework(&mut self, index: &Index, name: &str) -> Result<()> {
+        let found = index.frameworks_named(&fold(name));
+        if found.is_empty() {
+            let known = index.manifest.frameworks.iter().map(|framework| framework.name.as_str());
+            let hint = "`list_frameworks` or `apple-docs frameworks` lists all.";
+            return Err(unknown("framework", name, closest(name, known, 4), hint));
+        }
+        self.frameworks.extend(found);
+        Ok(())
+    }
+
+    fn add_kind(&mut self, classes: &[Class], kind: &str) -> Result<()> {
+        self.classes.resize(classes.len(), false);
+        let mut is_known = KINDS.iter().any(|known| is_kind(kind, known, ""));
+        for (allowed, class) in self.classes.iter_mut().zip(classes) {
+            let is_meant = is_kind(kind, &class.kind, &class.role);
+            *allowed |= is_meant;
+            is_known |= is_meant;
+        }
+        if is_known {
+            return Ok(());
+        }
+        let known: BTreeSet<&str> = classes.iter().flat_map(|class| [class.kind.as_str(), &class.role]).collect();
+        let hint = "A kind is symbol, article, tutorial, guide, or a role such as class.";
+        Err(unknown("kind", kind, closest(kind, known, 3), hint))
     }
 
     pub fn narrows(&self) -> bool {

@@ -109,7 +109,10 @@ pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
         local.into_iter().enumerate().map(|(place, hit)| Hit { score: share(place), ..hit }).collect();
     for (place, hit) in bridge.into_iter().enumerate() {
         match fused.iter_mut().find(|same| same.uri == hit.uri) {
-            Some(same) => (same.score, same.source) = (same.score + share(place), Source::Hybrid),
+            Some(same) => {
+                same.score += share(place);
+                same.source = Source::Hybrid;
+            }
             None => fused.push(Hit { score: share(place), ..hit }),
         }
     }

@@ -98,16 +98,25 @@ impl Snapshot {
         let snippet = [one_line(summary, MAX_SNIPPET_BYTES * 2 / 3), one_line(answer, MAX_SNIPPET_BYTES)].join(" ");
         Ok(Hit {
             unavailable: target.fit(support).shortfall(),
-            declaration: page.declaration().map(|code| one_line(code, usize::MAX)),
+            declaration: page.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
             availability: page.availability(),
             snippet,
-            contents: full_text.then(|| self.corpus.whole_text(&page)).transpose()?,
+            contents: if full_text { Some(page.whole_text(&self.corpus.sections(&page)?)) } else { None },
             title: page.title,
             uri: page.uri,
             framework: page.framework,
             kind: page.kind,
             ..Hit::default()
         })
+    }
+}
+
+/// On one line. A macro's roles are cut before its name and parameters are.
+pub(super) fn brief_declaration(code: &str, limit: usize) -> String {
+    let line = one_line(code, usize::MAX);
+    match line.find(" macro ").filter(|_| line.len() > limit && line.starts_with('@')) {
+        Some(keyword) => one_line(&format!("…{}", &line[keyword..]), limit),
+        None => one_line(&line, limit),
     }
 }
 

@@ -4,6 +4,7 @@ use super::{
     Snapshot,
     filter::Filter,
     hit::{Hit, Mode, Results},
+    picks::{Pick, Picks},
     rank::{self, Candidate, QueryTerm, Ranking},
     reading::Reading,
     resolve::{Match, Resolver},
@@ -12,14 +13,16 @@ use super::{
 use crate::{
     corpus::target::Target,
     error::{Error, Result},
-    index::{Id, Shape, flag},
+    index::{Id, Shape, words},
     text::fold,
 };
 
-pub const MAX_QUERY_BYTES: usize = 32 << 10;
-const EXTRA_OVERLOADS: usize = 2;
+const MAX_QUERY_BYTES: usize = 32 << 10;
+
 /// A namesake this far below the likeliest comes after the pages that speak of the name.
 const UNLIKELY: f32 = 7.0;
+/// A type whose name is in more pages than this, such as `Data`, is followed by its members and not by those pages.
+const EVERYDAY_PAGES: u32 = 10_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -63,63 +66,6 @@ impl Plan {
     }
 }
 
-/// The results so far, one to a family.
-struct Picks<'a> {
-    snapshot: &'a Snapshot,
-    filter: &'a Filter,
-    picks: Vec<Pick>,
-    room: usize,
-}
-
-struct Pick {
-    entry: Id,
-    score: f32,
-    is_named: bool,
-}
-
-impl Picks<'_> {
-    fn add(&mut self, entry: Id, score: f32, is_named: bool) -> bool {
-        let catalog = &self.snapshot.index.catalog;
-        let (new, page) = (catalog.entry(entry), catalog.page(entry));
-        let repeats = |pick: &Pick| {
-            let old = catalog.entry(pick.entry);
-            old.family == new.family || new.has(flag::COPY) && old.name == new.name
-        };
-        let is_new = self.picks.len() < self.room
-            && self.filter.allows(&self.snapshot.index, page)
-            && !self.picks.iter().any(repeats);
-        if is_new {
-            self.picks.push(Pick { entry, score, is_named });
-        }
-        is_new
-    }
-
-    /// The likeliest page of a name; among overloads that fit it equally, one that the target can use.
-    fn add_first(&mut self, matches: &[Match], score: f32) {
-        let index = &*self.snapshot.index;
-        let Some(first) = matches.iter().find(|found| self.filter.allows(index, found.id)) else { return };
-        let is_overload = |other: &&Match| {
-            index.catalog.entry(other.id).family == index.catalog.entry(first.id).family
-                && other.score > first.score - 1.9
-        };
-        let usable = matches.iter().filter(is_overload).find(|found| !self.filter.rules_out(index, found.id));
-        self.add(usable.unwrap_or(first).id, score, true);
-    }
-
-    fn add_overloads(&mut self, matches: &[Match]) {
-        let catalog = &self.snapshot.index.catalog;
-        let Some(family) = self.picks.first().map(|first| catalog.entry(first.entry).family) else { return };
-        let mut added = 0;
-        for found in matches.iter().take(50).filter(|found| catalog.entry(found.id).family == family) {
-            let is_shown = self.picks.iter().any(|pick| catalog.title(pick.entry) == catalog.title(found.id));
-            if !is_shown && added < EXTRA_OVERLOADS && self.filter.allows(&self.snapshot.index, found.id) {
-                self.picks.push(Pick { entry: found.id, score: 0.9, is_named: false });
-                added += 1;
-            }
-        }
-    }
-}
-
 impl Snapshot {
     pub fn plan(&self, query: &Query) -> Result<Plan> {
         let filter = Filter::new(&self.index, &query.frameworks, &query.kinds, query.target.clone())?;
@@ -129,7 +75,8 @@ impl Snapshot {
 
     /// The scored candidates for a question, as a search would rank them.
     pub fn candidates(&self, query: &Query, plan: &Plan, terms: &[QueryTerm]) -> Vec<Candidate> {
-        let question = (!plan.reading.is_lookup).then_some(query.text.as_str());
+        // A lone letter means nothing to the model.
+        let question = Some(query.text.as_str()).filter(|text| !plan.reading.is_lookup && text.trim().len() > 1);
         Ranking { snapshot: self, reading: &plan.reading, filter: &plan.filter, terms, question, limit: query.limit }
             .run()
     }
@@ -141,25 +88,21 @@ impl Snapshot {
 
     pub(super) fn search(&self, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
         let Plan { reading, filter } = plan;
-        // With a target, what it cannot use sinks, so more is gathered than is shown.
-        let room = if filter.target.is_none() { query.limit } else { 4 * query.limit + 100 };
-        let mut picks = Picks { snapshot: self, filter, picks: Vec::new(), room };
+        let mut picks = Picks::new(self, filter, query.limit);
         let confidence = if reading.missing.is_empty() { 1.0 } else { 0.5 };
         reading.names.iter().for_each(|matches| picks.add_first(matches, confidence));
         let mut snipper = Snipper::default();
         if reading.only_names {
-            self.add_namesakes(query, reading, &mut picks);
+            self.fill_name_search(query, reading, &mut picks);
         } else {
             let terms = rank::terms(&self.index, &query.text, reading.is_lookup);
             let candidates = self.candidates(query, plan, &terms);
             let top = candidates.first().map_or(0.0, |best| best.score);
-            candidates
-                .iter()
-                .for_each(|found| _ = picks.add(found.entry, 0.8 * ((found.score - top) / 5.0).exp(), false));
+            for found in &candidates {
+                picks.add(found.entry, 0.8 * ((found.score - top) / 5.0).exp(), false);
+            }
             snipper = Snipper::new(&terms);
         }
-        let mut picks = picks.picks;
-        picks.sort_by_key(|pick| !pick.is_named && filter.rules_out(&self.index, self.index.catalog.page(pick.entry)));
         let mut ceiling = 1.0f32;
         let hit = |pick: &Pick| {
             ceiling = ceiling.min(pick.score);
@@ -170,69 +113,61 @@ impl Snapshot {
                 ..self.hit(pick.entry, &snipper, &filter.target, query.full_text)?
             })
         };
-        picks.iter().take(query.limit).map(hit).collect()
+        picks.finish().iter().take(query.limit).map(hit).collect()
     }
 
     /// Fills a name search: likely namesakes, related pages, pages that speak of the name, then the rest.
-    fn add_namesakes(&self, query: &Query, reading: &Reading, picks: &mut Picks) {
-        let catalog = &self.index.catalog;
-        if let [only] = &reading.names[..] {
+    fn fill_name_search(&self, query: &Query, reading: &Reading, picks: &mut Picks) {
+        let (catalog, names) = (&self.index.catalog, &reading.names[..]);
+        if let [only] = names {
             picks.add_overloads(only);
         }
-        let add_down_to = |picks: &mut Picks, gap: f32, most: usize, score: f32| {
-            for matches in &reading.names {
-                let floor = matches[0].score - gap;
-                let likely = matches.iter().take_while(|found| found.score >= floor);
-                likely.filter(|found| picks.add(found.id, score, false)).take(most).for_each(drop);
-            }
-        };
-        add_down_to(picks, 2.0, 2, 0.8);
-        reading.related.iter().for_each(|&id| _ = picks.add(id, 0.7, false));
-        add_down_to(
-            picks,
-            UNLIKELY,
-            query.limit.div_ceil(2 * reading.names.len().max(1)).max(if query.text.ends_with('*') {
-                query.limit
-            } else {
-                0
-            }),
-            0.6,
-        );
-        let first = reading.names.first().map(|matches| matches[0].id);
+        picks.add_namesakes(names, 2.0, 2, 0.8);
+        picks.fill(reading.related.iter().copied(), 0.7);
+        let is_prefix = query.text.ends_with('*');
+        let share = if is_prefix { query.limit } else { query.limit.div_ceil(2 * names.len().max(1)) };
+        picks.add_namesakes(names, UNLIKELY, share, 0.6);
+        let first = names.first().map(|matches| matches[0].id);
         if let Some(root) = first.filter(|&id| catalog.entry(id).shape() == Shape::Framework) {
-            let mut main: Vec<Id> =
-                catalog.members(root).iter().copied().filter(|&id| catalog.entry(id).shape().is_page()).collect();
-            main.sort_by_cached_key(|&id| -catalog.entry(id).prior);
-            main.into_iter().for_each(|id| _ = picks.add(id, 0.5, false));
+            picks.add_main_members(root, 0.5);
         }
-        if picks.picks.len() < picks.room {
-            let plan = Plan {
-                reading: Reading {
-                    is_lookup: true,
-                    hinted_types: first.into_iter().collect(),
-                    frameworks: first.map(|id| catalog.entry(id).framework).into_iter().collect(),
-                    ..Reading::default()
-                },
-                filter: picks.filter.clone(),
-            };
+        if !picks.is_full() {
             let terms = self.terms_of_names(query, reading, picks.filter);
-            self.candidates(query, &plan, &terms).iter().for_each(|found| _ = picks.add(found.entry, 0.4, false));
+            let is_everyday_word = matches!(&terms[..], [term] if term.postings.documents > EVERYDAY_PAGES);
+            match first.filter(|&id| is_everyday_word && catalog.entry(id).members > 0 && !picks.filter.narrows()) {
+                Some(owner) => picks.add_main_members(owner, 0.4),
+                None => picks.fill(self.pages_about(first, &terms, picks.filter, query.limit), 0.4),
+            }
         }
-        add_down_to(picks, f32::MAX, picks.room, 0.3);
+        picks.add_namesakes(names, f32::MAX, usize::MAX, 0.3);
+    }
+
+    /// The pages with the terms, those near the `named` page first.
+    fn pages_about(&self, named: Option<Id>, terms: &[QueryTerm], filter: &Filter, limit: usize) -> Vec<Id> {
+        let reading = &Reading {
+            is_lookup: true,
+            hinted_types: named.into_iter().collect(),
+            frameworks: named.map(|id| self.index.catalog.entry(id).framework).into_iter().collect(),
+            ..Reading::default()
+        };
+        let ranking = Ranking { snapshot: self, reading, filter, terms, question: None, limit };
+        ranking.run().iter().map(|found| found.entry).collect()
     }
 
     /// The names as whole terms, whose lists are short. Where none was found, the query's words.
     fn terms_of_names(&self, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
+        let catalog = &self.index.catalog;
         let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(&self.index, found.id));
         if !reading.names.iter().any(is_found) {
             return rank::terms(&self.index, &query.text, true);
         }
-        let term = |matches: &Vec<Match>| {
-            let base = self.index.catalog.signature(matches[0].id).base;
-            let is_word = crate::index::words::parts(base).nth(1).is_none();
-            let text = if is_word { crate::index::words::stem(&fold(base)) } else { fold(base) };
+        let term = |id: Id| {
+            // Pages speak of an initializer by its type.
+            let type_made = catalog.owner(id).filter(|_| catalog.entry(id).shape() == Shape::Initializer);
+            let base = catalog.signature(type_made.unwrap_or(id)).base;
+            let text = if words::parts(base).nth(1).is_none() { words::stem(&fold(base)) } else { fold(base) };
             QueryTerm { postings: self.index.text.postings(&text), text }
         };
-        reading.names.iter().take(8).map(term).collect()
+        reading.names.iter().take(8).map(|matches| term(matches[0].id)).collect()
     }
 }

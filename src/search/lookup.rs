@@ -4,13 +4,29 @@ use super::{
     mention::{self, Mention, Segment, Sigil},
     near,
     objc::Selector,
-    resolve::{LabelFit, Match, Resolver, label_fit, sort},
+    resolve::{Match, Resolution, Resolver, sort},
+    spelling::{LabelFit, label_fit},
 };
 use crate::{
     corpus::uri::Uri,
     index::{Id, Key, Shape, flag, words},
-    text::fold,
+    text::{fold, offset_in},
 };
+
+/// Whether a name that no page has gets the pages that it may have meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guessing {
+    On,
+    Off,
+}
+
+pub struct Lookup {
+    pub matches: Vec<Match>,
+    /// The pages of the path's earlier segments, the latest first.
+    pub along: Vec<Id>,
+    /// A page has the name as it was typed. Otherwise the matches are guesses.
+    pub exists: bool,
+}
 
 impl Resolver<'_> {
     pub fn by_address(&self, query: &str) -> Vec<Match> {
@@ -36,7 +52,7 @@ impl Resolver<'_> {
             .and_then(|call| Some(call.last().call.as_ref()?.labels.len()));
         let segment = Segment {
             name: sign,
-            call: call.map(|count| mention::Call { labels: vec!["_"; count], trailing_closure: false }),
+            call: call.map(|count| mention::Call { labels: vec!["_"; count], ..mention::Call::default() }),
         };
         let mut found = match mention::mentions(owner).first() {
             Some(owner) => {
@@ -69,7 +85,7 @@ impl Resolver<'_> {
             sort(&mut found);
             Some(found).filter(|found| !found.is_empty())
         };
-        let offset = |mention: &Mention| mention.text.as_ptr() as usize - query.as_ptr() as usize;
+        let offset = |mention: &Mention| offset_in(query, mention.text);
         titled(query, false).or_else(|| {
             let starts = (0..top.len()).filter(|&at| top.len() <= 40 && top[at].is_capitalized());
             let spans = starts.flat_map(|start| (start + 2..top.len()).rev().map(move |end| (top[start], top[end])));
@@ -79,61 +95,68 @@ impl Resolver<'_> {
         })
     }
 
-    /// A mention's pages, the pages that belong beside them, and whether the name exists as typed.
-    pub fn look_up(&self, mention: &Mention, with_guesses: bool) -> (Vec<Match>, Vec<Id>, bool) {
-        let last = mention.last();
+    pub fn look_up(&self, mention: &Mention, guessing: Guessing) -> Lookup {
         if mention.is_prefix {
-            let found = match mention.path.len() {
-                1 => self.by_prefix(last.name),
-                _ => self
-                    .types(mention.path[0].name)
-                    .first()
-                    .map(|owner| self.by_member_words(owner, &[last.name]))
-                    .unwrap_or_default(),
-            };
-            let exists = !found.is_empty();
-            return (found, Vec::new(), exists);
+            let matches = self.by_start(mention);
+            return Lookup { exists: !matches.is_empty(), matches, along: Vec::new() };
         }
         let found = self.resolve(mention);
-        let head = mention.path[0].name;
-        if let Some(first) = found.matches.first() {
-            let signature = self.catalog.signature(first.id);
-            let labels_differ = signature.labels.is_some()
-                && last.call.as_ref().is_some_and(|call| label_fit(call, &signature) == LabelFit::Differs);
-            let names_no_type = found.is_unanchored && head.starts_with(char::is_uppercase) && mention.path.len() == 2;
-            let corrected = (names_no_type && with_guesses).then(|| self.on_guessed_type(mention)).flatten();
-            let (matches, is_renamed) = corrected.unwrap_or((found.matches, false));
-            return (matches, found.along, !labels_differ && (!names_no_type || is_renamed));
+        if !found.matches.is_empty() {
+            return self.judge(mention, found, guessing);
         }
-        let old = Some(self.by_alias(last.name)).filter(|found| !found.is_empty());
-        if let Some(old) =
-            old.or_else(|| (mention.path.len() == 1).then(|| self.renamed(last.name))).filter(|found| !found.is_empty())
-        {
-            return (old, Vec::new(), true);
+        let mut old_names = self.by_alias(mention.last().name);
+        if old_names.is_empty() && mention.path.len() == 1 {
+            old_names = self.renamed(mention.last().name);
         }
-        if !with_guesses {
-            return (Vec::new(), found.along, false);
+        if !old_names.is_empty() {
+            return Lookup { matches: old_names, along: Vec::new(), exists: true };
         }
-        let guesses = match found.owners.first() {
-            Some(&owner) => {
-                let elsewhere = self
-                    .resolve(&Mention { path: vec![last.clone()], sigil: Sigil::Receiver, ..mention.clone() })
-                    .matches;
-                // After a property or a call, the declared type may have misled us.
-                if mention.path.len() > 2 && !elsewhere.is_empty() {
-                    return (elsewhere, found.along, false);
-                }
-                let near = self.member_names(owner).nearest(last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
-                let is_typo = |id: Id| near::is_typo(&fold(self.catalog.signature(id).base), &fold(last.name));
-                let (typos, others): (Vec<Match>, Vec<Match>) = near.partition(|member| is_typo(member.id));
-                let owner = Some(self.plain(owner, 0.0)).filter(|owner| self.catalog.entry(owner.id).shape().is_page());
-                typos.into_iter().chain(owner).chain(others).chain(elsewhere.into_iter().take(2)).collect()
-            }
-            None => Some(self.by_typo(last.name))
-                .filter(|found| !found.is_empty() || last.name.len() < 5)
-                .unwrap_or_else(|| self.by_prefix(last.name)),
+        let matches = match found.owners.first() {
+            _ if guessing == Guessing::Off => Vec::new(),
+            Some(&owner) => self.guess_member(mention, owner),
+            None => self.guess_name(mention.last().name),
         };
-        (guesses, found.along, false)
+        Lookup { matches, along: found.along, exists: false }
+    }
+
+    /// `UITable*`, `View.scroll*`
+    fn by_start(&self, mention: &Mention) -> Vec<Match> {
+        let start = mention.last().name;
+        if mention.path.len() == 1 {
+            return self.by_prefix(start);
+        }
+        self.types(mention.path[0].name).first().map(|owner| self.by_member_words(owner, &[start])).unwrap_or_default()
+    }
+
+    /// Whether the pages that the last name found also have the labels and the type that were written.
+    fn judge(&self, mention: &Mention, found: Resolution, guessing: Guessing) -> Lookup {
+        let signature = self.catalog.signature(found.matches[0].id);
+        let labels_differ = signature.labels.is_some()
+            && mention.last().call.as_ref().is_some_and(|call| label_fit(call, &signature) == LabelFit::Differs);
+        let names_no_type = found.is_unanchored && mention.is_capitalized() && mention.path.len() == 2;
+        let corrected = (names_no_type && guessing == Guessing::On).then(|| self.on_guessed_type(mention)).flatten();
+        let (matches, is_renamed) = corrected.unwrap_or((found.matches, false));
+        Lookup { matches, along: found.along, exists: !labels_differ && (!names_no_type || is_renamed) }
+    }
+
+    fn guess_name(&self, name: &str) -> Vec<Match> {
+        let typos = self.by_typo(name);
+        if typos.is_empty() && name.len() >= 5 { self.by_prefix(name) } else { typos }
+    }
+
+    /// For a member that `owner` lacks: its typos, the type, its nearest members, and the name on other types.
+    fn guess_member(&self, mention: &Mention, owner: Id) -> Vec<Match> {
+        let last = mention.last();
+        let elsewhere = self.resolve(&Mention { path: vec![last.clone()], sigil: Sigil::Receiver, ..mention.clone() });
+        // After a property or a call, the declared type may have misled us.
+        if mention.path.len() > 2 && !elsewhere.matches.is_empty() {
+            return elsewhere.matches;
+        }
+        let near = self.member_names(owner).nearest(last.name, 3).into_iter().map(|id| self.plain(id, 0.0));
+        let is_typo = |id: Id| near::is_typo(&fold(self.catalog.signature(id).base), &fold(last.name));
+        let (typos, others): (Vec<Match>, Vec<Match>) = near.partition(|member| is_typo(member.id));
+        let owner = Some(self.plain(owner, 0.0)).filter(|owner| self.catalog.entry(owner.id).shape().is_page());
+        typos.into_iter().chain(owner).chain(others).chain(elsewhere.matches.into_iter().take(2)).collect()
     }
 
     /// `Type.member` where the type is misspelled, or goes by its Objective-C name; says which.

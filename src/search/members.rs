@@ -4,21 +4,25 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Snapshot, resolve::Resolver};
+use super::{Snapshot, hit::brief_declaration, one_page::Wanted, resolve::Resolver};
 use crate::{
     corpus::{
+        Row,
         target::{Fit, Target},
         uri,
     },
     error::{Error, Result},
     index::{Id, Shape, flag, words},
-    text::{fold, one_line},
+    text::fold,
 };
 
 pub const DEFAULT_LIMIT: usize = 50;
 /// What a tool's reply may take; `nextOffset` continues it.
 pub const REPLY_BYTES: usize = 24_000;
+/// What a reply takes before its members, and what each member's keys take.
+const HEAD_BYTES: usize = 1000;
 const KEY_BYTES: usize = 110;
+const MAX_DECLARATION_BYTES: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub struct MembersRequest {
@@ -59,103 +63,151 @@ pub struct Member {
     pub deprecated: bool,
 }
 
+impl Member {
+    /// About what it adds to a reply.
+    fn bytes(&self) -> usize {
+        let texts =
+            [&self.title, &self.uri, &self.kind].into_iter().chain(&self.declaration).chain(&self.inherited_from);
+        KEY_BYTES + texts.chain(&self.availability).map(|text| text.len() + 3).sum::<usize>()
+    }
+}
+
+/// A filter's words, or its operator.
+struct NameFilter<'a> {
+    words: Vec<String>,
+    sign: &'a str,
+    needs_all_words: bool,
+}
+
+impl<'a> NameFilter<'a> {
+    fn new(filter: &'a str) -> Self {
+        let words: Vec<String> = words::words(filter).map(fold).collect();
+        Self { sign: if words.is_empty() { filter.trim() } else { "" }, words, needs_all_words: true }
+    }
+
+    fn passes(&self, title: &str) -> bool {
+        if self.words.is_empty() {
+            return title.contains(self.sign);
+        }
+        let title = fold(title);
+        let is_held = |word: &String| title.contains(word);
+        if self.needs_all_words { self.words.iter().all(is_held) } else { self.words.iter().any(is_held) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Listed {
+    id: Id,
+    /// Its owner's place in the lineage.
+    generation: usize,
+    deprecated: bool,
+}
+
+#[derive(Default)]
+struct Selection {
+    listed: Vec<Listed>,
+    /// How many were left out, for the target or for being inherited.
+    unusable: usize,
+    inherited: usize,
+}
+
+impl Selection {
+    fn is_empty(&self) -> bool {
+        self.listed.is_empty() && self.unusable + self.inherited == 0
+    }
+}
+
 impl Snapshot {
     pub fn members(&self, request: &MembersRequest) -> Result<Members> {
         Error::check_limit("bytes in the type and the filter", request.type_name.len() + request.filter.len(), 4096)?;
         if request.limit == 0 {
             return Err(Error::usage("the limit is 0", "Ask for at least one member."));
         }
-        let catalog = &self.index.catalog;
-        let can_own = |id: Id| {
-            let entry = catalog.entry(id);
-            entry.members > 0 || entry.shape().is_type() || matches!(entry.shape(), Shape::Alias | Shape::Framework)
-        };
-        let (owner, _) = self.one_page(&request.type_name, uri::unwrapped(&request.type_name), can_own)?;
-        let lineage = Resolver::new(self).lineage(owner);
-        let wanted: Vec<String> = words::words(&request.filter).map(fold).collect();
-        let sign = if wanted.is_empty() { request.filter.trim() } else { "" };
-        let passes = |id: Id| {
-            let title = catalog.title(id);
-            let folded = if wanted.is_empty() { String::new() } else { fold(title) };
-            title.contains(sign) && wanted.iter().all(|word| folded.contains(word))
-        };
+        let (owner, _) = self.one_page(&request.type_name, uri::unwrapped(&request.type_name), Wanted::Owner)?;
+        let lineage: Vec<Id> = Resolver::new(self).lineage(owner).into_iter().map(|(id, _)| id).collect();
 
-        let (mut listed, mut titles) = (Vec::new(), FxHashSet::default());
-        let (mut unusable, mut inherited) = (0, 0);
-        for (place, &(ancestor, distance)) in lineage.iter().enumerate() {
-            let is_member = |id: Id| {
-                let shape = catalog.entry(id).shape();
-                shape.is_page() && (!shape.is_prose() || distance == 0 && !catalog.entry(ancestor).shape().is_type())
+        let mut notes = Vec::new();
+        let mut filter = NameFilter::new(&request.filter);
+        let mut selection = self.select(&lineage, &filter, request);
+        if selection.is_empty() && filter.words.len() > 1 {
+            notes.push("No name has all the filter's words, so any one counts.".into());
+            filter.needs_all_words = false;
+            selection = self.select(&lineage, &filter, request);
+        }
+        if selection.unusable > 0 {
+            notes.push(format!("{} more cannot be used on {}.", selection.unusable, request.target));
+        }
+        if selection.inherited > 0 {
+            notes.push(format!("{} inherited members match too; ask for `inherited`.", selection.inherited));
+        }
+        if request.filter.is_empty() && !request.inherited && lineage.len() > 1 {
+            notes.push("Inherited members are left out; ask for `inherited`.".into());
+        }
+
+        let total = selection.listed.len();
+        let members = self.read_members(selection.listed, &lineage, request)?;
+        let end = request.offset.saturating_add(members.len());
+        let Row { title, uri, .. } = self.row(owner)?;
+        let note = (!notes.is_empty()).then(|| notes.join(" "));
+        Ok(Members { title, uri, note, total, next_offset: (end < total).then_some(end), members })
+    }
+
+    fn select(&self, lineage: &[Id], filter: &NameFilter, request: &MembersRequest) -> Selection {
+        let catalog = &self.index.catalog;
+        let generations = if request.inherited || !request.filter.is_empty() { lineage.len() } else { 1 };
+        let mut selection = Selection::default();
+        // A nearer type's member hides one of the same title.
+        let mut titles = FxHashSet::default();
+        for (generation, &ancestor) in lineage[..generations].iter().enumerate() {
+            let lists_prose = generation == 0 && !catalog.entry(ancestor).shape().is_type();
+            let is_wanted = |&id: &Id| {
+                let (shape, title) = (catalog.entry(id).shape(), catalog.title(id));
+                shape.is_page() && (lists_prose || !shape.is_prose()) && filter.passes(title) && !titles.contains(title)
             };
-            if distance > 0 && !request.inherited && request.filter.is_empty() {
-                break;
+            let members: Vec<Id> = catalog.members(ancestor).iter().copied().filter(is_wanted).collect();
+            if generation + 1 < generations {
+                titles.extend(members.iter().map(|&id| catalog.title(id)));
             }
-            let members: Vec<Id> = catalog
-                .members(ancestor)
-                .iter()
-                .copied()
-                .filter(|&id| is_member(id) && passes(id) && !titles.contains(catalog.title(id)))
-                .collect();
-            titles.extend(members.iter().map(|&id| catalog.title(id)));
+            let is_shown = generation == 0 || request.inherited;
             for id in members {
                 match request.target.fit(catalog.support(id)) {
-                    Fit::Unavailable(_) => unusable += usize::from(distance == 0 || request.inherited),
-                    _ if distance > 0 && !request.inherited => inherited += 1,
-                    fit => listed.push((place, id, fit == Fit::Deprecated)),
+                    Fit::Unavailable(_) => selection.unusable += usize::from(is_shown),
+                    _ if !is_shown => selection.inherited += 1,
+                    fit => selection.listed.push(Listed { id, generation, deprecated: fit == Fit::Deprecated }),
                 }
             }
         }
-        listed.sort_by_cached_key(|&(place, id, deprecated)| {
-            let entry = catalog.entry(id);
-            (
-                place,
-                group_order(entry.shape()),
-                &self.index.class(id).role,
-                entry.has(flag::COPY),
-                deprecated,
-                entry.name,
-                catalog.title(id),
-            )
-        });
+        selection
+    }
 
-        let (mut members, mut bytes) = (Vec::new(), 0);
-        for &(place, id, deprecated) in listed.iter().skip(request.offset).take(request.limit) {
+    /// The part of the list that the request asks for, in order.
+    fn read_members(&self, mut listed: Vec<Listed>, lineage: &[Id], request: &MembersRequest) -> Result<Vec<Member>> {
+        let catalog = &self.index.catalog;
+        listed.sort_by_cached_key(|&Listed { id, generation, deprecated }| {
+            let entry = catalog.entry(id);
+            let group = (generation, group_order(entry.shape()), &self.index.class(id).role);
+            (group, entry.has(flag::COPY), deprecated, entry.name, catalog.title_bytes(id))
+        });
+        let mut members = Vec::new();
+        let mut bytes = HEAD_BYTES;
+        for Listed { id, generation, deprecated } in listed.into_iter().skip(request.offset).take(request.limit) {
             let row = self.row(id)?;
             let member = Member {
                 kind: self.index.class(id).role.clone(),
-                inherited_from: (place > 0).then(|| catalog.title(lineage[place].0).to_owned()),
-                declaration: row.declaration().map(|code| one_line(code, 400)),
+                inherited_from: (generation > 0).then(|| catalog.title(lineage[generation]).to_owned()),
+                declaration: row.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
                 availability: row.availability(),
                 deprecated,
                 title: row.title,
                 uri: row.uri,
             };
-            let texts = [&member.title, &member.uri, &member.kind]
-                .into_iter()
-                .chain(&member.declaration)
-                .chain(&member.inherited_from);
-            bytes += KEY_BYTES + texts.chain(&member.availability).map(|text| text.len() + 3).sum::<usize>();
-            if request.max_bytes.is_some_and(|most| bytes > most - 1000) && !members.is_empty() {
+            bytes += member.bytes();
+            if request.max_bytes.is_some_and(|most| bytes > most) && !members.is_empty() {
                 break;
             }
             members.push(member);
         }
-        let notes = [
-            (unusable > 0).then(|| format!("{unusable} more cannot be used on {}.", request.target)),
-            (inherited > 0).then(|| format!("{inherited} inherited members match too; ask for `inherited`.")),
-            (request.filter.is_empty() && !request.inherited && lineage.len() > 1)
-                .then(|| "Inherited members are left out; ask for `inherited`.".into()),
-        ];
-        let end = request.offset.saturating_add(members.len());
-        let page = self.row(owner)?;
-        Ok(Members {
-            title: page.title,
-            uri: page.uri,
-            note: notes.into_iter().flatten().reduce(|all, note| format!("{all} {note}")),
-            total: listed.len(),
-            next_offset: (end < listed.len()).then_some(end),
-            members,
-        })
+        Ok(members)
     }
 }
 

@@ -28,6 +28,19 @@ pub struct Call<'a> {
     /// `_` for an argument with no label.
     pub labels: Vec<&'a str>,
     pub trailing_closure: bool,
+    /// What stands between the parentheses, unless that is only labels.
+    pub arguments: &'a str,
+}
+
+impl<'a> Call<'a> {
+    pub fn has_labels(&self) -> bool {
+        self.labels.iter().any(|&label| label != "_")
+    }
+
+    /// Each argument without its label.
+    pub fn values(&self) -> impl Iterator<Item = &'a str> {
+        arguments(self.arguments).map(|argument| split_label(argument).1)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,6 +87,10 @@ impl<'a> Mention<'a> {
         let has_humps = name.contains(char::is_lowercase)
             && words::parts(name).skip(1).any(|part| part.starts_with(char::is_uppercase));
         self.path.len() == 1 && name.starts_with(|c: char| !c.is_ascii_digit()) && (has_humps || name.contains('_'))
+    }
+
+    pub fn is_spelled_as_name(&self) -> bool {
+        self.is_code() || self.is_compound() || self.quoted
     }
 
     pub fn is_capitalized(&self) -> bool {
@@ -133,10 +150,9 @@ fn read_path(text: &str) -> (Vec<Segment<'_>>, usize, Vec<&str>) {
             insides.push(take_group(&mut rest, '<', '>'));
         }
         if rest.starts_with('(') {
-            let arguments = take_group(&mut rest, '(', ')');
-            let (labels, is_signature) = labels(arguments);
-            insides.extend(Some(arguments).filter(|_| !is_signature));
-            call = Some(Call { labels, trailing_closure: false });
+            let parsed = read_call(take_group(&mut rest, '(', ')'));
+            insides.push(parsed.arguments);
+            call = Some(parsed);
         }
         if rest.trim_start().starts_with('{') {
             rest = rest.trim_start();
@@ -183,18 +199,25 @@ pub fn arguments(list: &str) -> impl Iterator<Item = &str> {
     list.split(is_separator).map(str::trim).filter(|argument| !argument.is_empty() && !matches!(*argument, "..." | "…"))
 }
 
-/// The labels, and whether they were written as a signature: `with:completionHandler:`.
-fn labels(list: &str) -> (Vec<&str>, bool) {
+/// `list` holds arguments, or is a signature: `with:completionHandler:`.
+fn read_call(list: &str) -> Call<'_> {
     let list = list.trim();
     if list.ends_with(':') && list.chars().all(|c| is_word_char(c) || matches!(c, ':' | ' ' | ',')) {
-        return (words::words(list).collect(), true);
+        return Call { labels: words::words(list).collect(), ..Call::default() };
     }
-    let label = |argument| {
-        let head = str::split_once(argument, ':').map(|(head, _)| head);
-        let head = head.filter(|head| head.chars().all(|c| is_word_char(c) || matches!(c, ' ' | '@')));
-        head.and_then(|head| head.split(' ').find(|word| word.starts_with(is_word_char))).unwrap_or("_")
-    };
-    (arguments(list).map(label).collect(), false)
+    let labels = arguments(list).map(|argument| split_label(argument).0).collect();
+    Call { labels, arguments: list, trailing_closure: false }
+}
+
+/// An argument's label, `_` where it has none, and its value.
+fn split_label(argument: &str) -> (&str, &str) {
+    let is_label = |head: &str| head.chars().all(|c| is_word_char(c) || matches!(c, ' ' | '@'));
+    match argument.split_once(':').filter(|(head, _)| is_label(head)) {
+        Some((head, value)) => {
+            (head.split(' ').find(|word| word.starts_with(is_word_char)).unwrap_or("_"), value.trim())
+        }
+        None => ("_", argument),
+    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 
 pub mod check;
 mod complete;
+mod exact;
 pub mod filter;
 pub mod frameworks;
 pub mod fusion;
@@ -15,11 +16,15 @@ pub mod members;
 mod mention;
 mod near;
 mod objc;
+mod one_page;
 pub mod page;
+mod picks;
 pub mod rank;
 pub mod reading;
 mod resolve;
+mod sentence;
 mod snippet;
+mod spelling;
 pub mod weights;
 
 use std::sync::Arc;

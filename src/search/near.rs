@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fst::{Automaton, automaton::Str};
 
-use super::resolve::{Match, Resolver, sort};
+use super::resolve::{Match, Resolver};
 use crate::{
     index::{Id, flag, words},
     text::{fold, fold_into},
@@ -139,12 +139,6 @@ impl Resolver<'_> {
             }
         }
         names
-    }
-
-    fn pages_sorted(&self, mut found: Vec<Match>) -> Vec<Match> {
-        found.retain(|found| self.catalog.entry(found.id).shape().is_page());
-        sort(&mut found);
-        found
     }
 }
 

@@ -114,16 +114,17 @@ impl Resolver<'_> {
         let mut found: Vec<Match> = unprefixed.map(|rest| self.types(rest)).unwrap_or_default();
         found.retain(|found| is_top_level(found) && self.index.framework(found.id).module == "Foundation");
         for spelling in [Some(name), unprefixed].into_iter().flatten() {
+            if !found.is_empty() {
+                break;
+            }
             let parts: Vec<&str> = words::parts(spelling).take(16).collect();
-            for split in (1..parts.len()).rev().filter(|_| found.is_empty()).collect::<Vec<_>>() {
+            for split in (1..parts.len()).rev() {
                 let mut types = self.types(&parts[..split].concat());
                 types.retain(|found| is_top_level(found) && (split > 1 || spelling != name));
                 found.extend(self.descend(&types, &parts[split..]));
             }
         }
-        found.retain(|found| self.catalog.entry(found.id).shape().is_page());
-        sort(&mut found);
-        found
+        self.pages_sorted(found)
     }
 
     fn descend(&self, types: &[Match], parts: &[&str]) -> Vec<Match> {

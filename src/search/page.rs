@@ -3,26 +3,19 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{
-    Snapshot,
-    local::Query,
-    resolve::{Match, Resolver},
-};
+use super::{Snapshot, one_page::Wanted};
 use crate::{
     corpus::{
         Corpus, Row, layout,
         uri::{self, Uri},
     },
     error::{Error, Result},
-    index::{Id, flag},
     text::{char_offset, fold, one_line},
 };
 
 pub const DEFAULT_MAX_CHARS: usize = 24_000;
 const MAX_ADDRESS_BYTES: usize = 4096;
 const OUTLINE_BYTES: usize = 2000;
-/// A namesake scored within this of the likeliest may as well be the one meant.
-pub(super) const AS_LIKELY: f32 = 1.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct PageRequest {
@@ -88,7 +81,7 @@ impl PageRequest {
     pub fn read_resolved(&self, snapshot: &Snapshot) -> Result<Document> {
         let (name, anchor) = uri::split_anchor(uri::unwrapped(&self.address));
         let address = Uri::parse(&self.address);
-        let (id, overloads) = snapshot.one_page(&self.address, name, |_| true)?;
+        let (id, overloads) = snapshot.one_page(&self.address, name, Wanted::AnyPage)?;
         let anchor = address.map_or(anchor.map(str::to_owned), |address| address.anchor);
         let row = snapshot.row(id)?;
         let note = (!overloads.is_empty())
@@ -104,34 +97,31 @@ impl PageRequest {
         anchor: Option<&str>,
         mut note: Option<String>,
     ) -> Result<Document> {
-        let mut text = corpus.whole_text(&row)?;
+        let section_rows = corpus.sections(&row)?;
+        let mut text = row.whole_text(&section_rows);
         let sections = outline(&text);
         if let Some(anchor) = anchor.filter(|_| !row.uri.contains('#')) {
-            let own_anchor = |section: &Row| uri::split_anchor(&section.uri).1.unwrap_or("").to_owned();
-            let alike = corpus.sections(&row)?.into_iter().filter(|section| fold(&own_anchor(section)) == fold(anchor));
-            match (alike.min_by_key(|section| own_anchor(section) != anchor), section(&text, anchor)) {
+            match (row_at_anchor(section_rows, anchor), section(&text, anchor)) {
                 (Some(own_row), _) => {
                     text.clone_from(&own_row.content);
                     row = own_row;
                 }
                 (None, Some(part)) => text = part,
                 (None, None) => {
-                    note = Some(format!("The page has no section `{}`, so this is all of it.", one_line(anchor, 80)))
+                    note = Some(format!("The page has no section `{}`, so this is all of it.", one_line(anchor, 80)));
                 }
             }
         }
         if let Some(name) = &self.section {
-            let missing = || {
-                Error::not_found(
-                    format!("{} has no section `{}`", row.uri, one_line(name, 80)),
-                    format!("Its sections: {}.", sections.join("; ")),
-                )
-            };
-            text = section(&text, name).ok_or_else(missing)?;
+            text = section(&text, name).ok_or_else(|| no_section(&row, name, &sections))?;
         }
         if let Some(wanted) = &self.find {
             text = find(&text, wanted);
-            note = text.is_empty().then(|| format!("The page does not contain `{}`.", one_line(wanted, 80))).or(note);
+            if text.is_empty() {
+                let hint =
+                    if row.is_symbol() { " For a member of a type, list its members with a filter." } else { "" };
+                note = Some(format!("The page does not contain `{}`.{hint}", one_line(wanted, 80)));
+            }
         }
         let start = char_offset(&text, self.offset);
         if start == text.len() && self.offset > text.chars().count() {
@@ -163,62 +153,21 @@ impl PageRequest {
     }
 }
 
-impl Snapshot {
-    /// The one page that an address or a name means, among those that `fits`, and its other overloads.
-    pub(super) fn one_page(&self, address: &str, name: &str, fits: impl Fn(Id) -> bool) -> Result<(Id, Vec<Id>)> {
-        let catalog = &self.index.catalog;
-        // `SwiftUI/View` is a URI without its start.
-        let is_path = name.contains('/') && name.starts_with(char::is_alphabetic) && !name.contains([' ', '.']);
-        if let Some(uri) =
-            Uri::parse(address).or_else(|| is_path.then(|| Uri::parse(&format!("/documentation/{name}")))?)
-        {
-            let near = || uri.path().split('/').skip(2).map(uri::segment_name).collect::<Vec<_>>().join(" ");
-            return self.locate(&uri).map(|id| (id, Vec::new())).ok_or_else(|| self.no_page(uri.path(), &near()));
-        }
-        let reading = Resolver::new(self).read(name);
-        let is_name = reading.missing.is_empty()
-            && (reading.only_names
-                || !name.contains(' ')
-                || reading.names.first().is_some_and(|matches| fold(catalog.title(matches[0].id)) == fold(name)));
-        let matches: Vec<&Match> =
-            reading.names.first().filter(|_| is_name).into_iter().flatten().filter(|found| fits(found.id)).collect();
-        let Some(first) = matches.first() else { return Err(self.no_page(name, name)) };
-        let family = catalog.entry(first.id).family;
-        let mut rivals = vec![first.id];
-        for other in matches.iter().take_while(|other| other.score > first.score - AS_LIKELY) {
-            let entry = catalog.entry(other.id);
-            if !entry.has(flag::COPY) && rivals.iter().all(|&rival| catalog.entry(rival).family != entry.family) {
-                rivals.push(other.id);
-            }
-        }
-        if rivals.len() > 1 {
-            return Err(Error::usage(
-                format!("`{}` names several pages", one_line(name, 120)),
-                format!("Give one of: {}", self.uris(&rivals)?),
-            ));
-        }
-        Ok((
-            first.id,
-            matches[1..].iter().map(|found| found.id).filter(|&id| catalog.entry(id).family == family).collect(),
-        ))
-    }
+/// In any spelling, and the exact one first.
+fn row_at_anchor(sections: Vec<Row>, anchor: &str) -> Option<Row> {
+    let own = |section: &Row| uri::split_anchor(&section.uri).1.unwrap_or("").to_owned();
+    sections
+        .into_iter()
+        .filter(|section| fold(&own(section)) == fold(anchor))
+        .min_by_key(|section| own(section) != anchor)
+}
 
-    fn no_page(&self, wanted: &str, near: &str) -> Error {
-        let query = Query { text: near.to_owned(), limit: 5, ..Query::default() };
-        let hits = self.plan(&query).and_then(|mut plan| {
-            plan.reading.is_lookup = true;
-            self.search(&query, &plan)
-        });
-        let uris: Vec<String> = hits.unwrap_or_default().into_iter().map(|hit| hit.uri).collect();
-        let remedy =
-            if uris.is_empty() { "Search for it first.".into() } else { format!("Near pages: {}", uris.join(" , ")) };
-        Error::not_found(format!("this documentation has no page `{}`", one_line(wanted, 200)), remedy)
-    }
-
-    /// Spaces set the commas apart, so that none is copied with a URI.
-    fn uris(&self, ids: &[Id]) -> Result<String> {
-        Ok(ids.iter().take(8).map(|&id| Ok(self.row(id)?.uri)).collect::<Result<Vec<_>>>()?.join(" , "))
-    }
+fn no_section(page: &Row, name: &str, sections: &[String]) -> Error {
+    let remedy = match sections {
+        [] => "It has no sections; read it whole.".into(),
+        sections => format!("Its sections: {}.", sections.join("; ")),
+    };
+    Error::not_found(format!("{} has no section `{}`", page.uri, one_line(name, 80)), remedy)
 }
 
 /// The headings down to the third level, or to the second where those would be too many.

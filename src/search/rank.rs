@@ -14,7 +14,7 @@ use crate::{
         Id, Index, Shape, flag,
         text::{Doc, Field, MAX_TERMS, Postings, Scores},
         vectors::Probe,
-        words::{Analyzer, Term},
+        words::{self, Analyzer, Term},
     },
 };
 
@@ -40,18 +40,13 @@ pub fn terms(index: &Index, query: &str, is_lookup: bool) -> Vec<QueryTerm> {
     let mut texts: Vec<(String, Term)> = Vec::new();
     Analyzer::default().terms(query, |term, kind| texts.push((term.to_owned(), kind)));
     // A name typed in lower case is a whole identifier, which the index holds unstemmed.
-    let lower_names =
-        crate::index::words::words(query).filter(|word| word.len() > 7 && word.bytes().all(|b| b.is_ascii_lowercase()));
-    let lower_names: Vec<_> = lower_names
-        .filter(|word| {
-            index
-                .catalog
-                .named(word)
-                .first()
-                .is_some_and(|&id| index.catalog.title(id).bytes().skip(1).any(|b| b.is_ascii_uppercase()))
-        })
-        .collect();
-    texts.extend(lower_names.into_iter().map(|word| (word.to_owned(), Term::Whole)));
+    let has_humps = |&id: &Id| index.catalog.title(id).bytes().skip(1).any(|b| b.is_ascii_uppercase());
+    let is_lower_name = |word: &&str| {
+        word.len() > 7
+            && word.bytes().all(|b| b.is_ascii_lowercase())
+            && index.catalog.named(word).first().is_some_and(has_humps)
+    };
+    texts.extend(words::words(query).filter(is_lower_name).map(|word| (word.to_owned(), Term::Whole)));
     texts.sort_by(|a, b| a.0.cmp(&b.0).then((a.1 == Term::Part).cmp(&(b.1 == Term::Part))));
     texts.dedup_by(|later, first| later.0 == first.0);
     let look_up = |(text, kind): (String, Term)| {
@@ -154,7 +149,9 @@ impl Ranking<'_> {
         let mut best: Vec<(f32, Id)> = scores.iter().map(|(&family, &score)| (score, family)).collect();
         best.retain(|&(_, family)| !self.filter.narrows() || self.allows(family));
         keep_best(&mut best, if self.question.is_some() { FROM_PHRASES } else { self.limit }, |found| *found);
-        best.into_iter().for_each(|(_, family)| _ = pool.add(family));
+        for (_, family) in best {
+            pool.add(family);
+        }
         scores
     }
 
@@ -190,7 +187,8 @@ impl Ranking<'_> {
         for (score, doc, found) in best.into_iter().chain(of_pooled) {
             let candidate = pool.add(doc.family());
             if (score, candidate.entry) > (candidate.first_score, doc.entry) {
-                (candidate.first_score, candidate.entry) = (score, doc.entry);
+                candidate.first_score = score;
+                candidate.entry = doc.entry;
             }
             let [title, context, summary, body, phrases, _] = found.fields;
             use Signal::*;

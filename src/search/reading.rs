@@ -1,21 +1,18 @@
 //! Decides what a query is: an address, a title, names, a sentence about names, or a plain question.
 
 use super::{
+    lookup::{Guessing, Lookup},
     mention::{self, Mention, Sigil},
     resolve::{Match, Resolver},
 };
 use crate::{
-    corpus::Os,
+    corpus::{Os, uri},
     index::{Id, flag, words},
     text::{fold, one_line},
 };
 
-/// Names pinned above the ranked results of a sentence.
-const NAMES_IN_SENTENCE: usize = 4;
 const MAX_JOINED_WORDS: usize = 8;
-const RESOLVED_MENTIONS: usize = 40;
-/// A compound word in more pages than this, whose own page is obscure, is a brand and not a name.
-const BRAND_PAGES: u32 = 25;
+pub(super) const RESOLVED_MENTIONS: usize = 40;
 
 #[derive(Debug, Default)]
 pub struct Reading {
@@ -57,7 +54,7 @@ fn is_filler(word: &str) -> bool {
 
 impl Resolver<'_> {
     pub fn read(&mut self, query: &str) -> Reading {
-        let query = crate::corpus::uri::unwrapped(query);
+        let query = uri::unwrapped(query);
         let direct = [Self::by_address, Self::by_operator, Self::by_message]
             .iter()
             .map(|by| by(self, query))
@@ -249,7 +246,12 @@ impl Resolver<'_> {
             members.retain(|member| {
                 is_whole_name(member.id) || !could_be_name && (!is_plain_word || member.through.is_none())
             });
-            (!members.is_empty()).then(|| Reading { related: vec![owner.id], ..Reading::lookup(vec![members]) })
+            // Words that only deprecated members' names hold are more likely a topic.
+            let is_meant = |id: Id| is_whole_name(id) || !self.catalog.support(id).deprecated_everywhere();
+            members
+                .iter()
+                .any(|member| is_meant(member.id))
+                .then(|| Reading { related: vec![owner.id], ..Reading::lookup(vec![members]) })
         })
     }
 
@@ -261,7 +263,8 @@ impl Resolver<'_> {
         let has_code = mentions.first().is_some_and(|first| first.is_code());
         for mention in mentions.into_iter().take(RESOLVED_MENTIONS) {
             let is_variable = has_code && !mention.is_code() && !mention.is_capitalized();
-            let (mut found, related, exists) = self.look_up(mention, !is_variable);
+            let guessing = if is_variable { Guessing::Off } else { Guessing::On };
+            let Lookup { matches: mut found, along: related, exists } = self.look_up(mention, guessing);
             // In `urls(for: a, in: b).first`, the call is the subject.
             if let [.., call, last] = &mention.path[..]
                 && last.call.is_none()
@@ -277,63 +280,6 @@ impl Resolver<'_> {
             reading.related.extend(related);
         }
         reading
-    }
-
-    fn read_sentence(&self, content: &[&Mention]) -> Reading {
-        let mut reading = Reading::default();
-        let mut pinned: Vec<(f32, Vec<Match>)> = Vec::new();
-        let mut seen = Vec::new();
-        for mention in content.iter().filter(|mention| Os::parse(mention.text).is_none()) {
-            let is_spelled = mention.is_code() || mention.is_compound() || mention.quoted;
-            if seen.contains(&mention.text)
-                || seen.len() >= RESOLVED_MENTIONS && !mention.quoted
-                || seen.len() >= 3 * RESOLVED_MENTIONS
-            {
-                continue;
-            }
-            if !is_spelled {
-                let named = self
-                    .catalog
-                    .named(&fold(mention.text))
-                    .first()
-                    .copied()
-                    .filter(|&id| self.catalog.entry(id).shape().is_type() && self.is_prominent(id));
-                let is_compound = |id: Id| words::parts(self.catalog.title(id)).nth(1).is_some();
-                reading.hinted_types.extend(named.filter(|&id| mention.is_capitalized() || is_compound(id)));
-                continue;
-            }
-            seen.push(mention.text);
-            let pages = self.pages_with(mention.last().name);
-            let (found, along, exists) =
-                self.look_up(mention, pages == 0 && mention.is_capitalized() && !mention.quoted && content.len() < 12);
-            // A type that nothing resembles is probably the user's own, and no news.
-            let is_member = mention.path.len() > 1 && mention.is_capitalized() && !along.is_empty()
-                || mention.quoted && mention.is_compound() && !mention.is_capitalized();
-            if !exists && (is_member || pages == 0 && !found.is_empty()) {
-                reading.missing.push(one_line(mention.text, 120));
-            }
-            let found = if found.is_empty() { along.iter().map(|&id| self.plain(id, 0.0)).collect() } else { found };
-            let Some(first) = found.first() else { continue };
-            let is_spelled_alike =
-                !exists || pages <= BRAND_PAGES || self.catalog.signature(first.id).base == mention.last().name;
-            let is_known = self.is_prominent(first.id) && is_spelled_alike;
-            if is_known || mention.is_code() || pages <= BRAND_PAGES || mention.quoted && mention.is_compound() {
-                reading.hinted_types.push(first.id);
-                // The rarer name is the subject: `LocalizedStringKey`, not `String`.
-                pinned.push((self.catalog.entry(first.id).prior() - (pages as f32).ln_1p(), found));
-            }
-        }
-        pinned.sort_by(|a, b| b.0.total_cmp(&a.0));
-        reading.names = pinned.into_iter().take(NAMES_IN_SENTENCE).map(|(_, found)| found).collect();
-        reading.is_lookup = !reading.names.is_empty();
-        reading.names_api = reading.is_lookup;
-        reading
-    }
-
-    /// How many pages' text has the word.
-    fn pages_with(&self, word: &str) -> u32 {
-        let folded = fold(word);
-        [words::stem(&folded), folded].iter().map(|term| self.index.text.postings(term).documents).max().unwrap_or(0)
     }
 }
 

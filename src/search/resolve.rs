@@ -3,12 +3,15 @@
 use super::{
     Snapshot,
     mention::{Call, Mention, Segment, Sigil},
+    spelling::{LabelFit, case_bonus, label_fit},
 };
 use crate::{
-    index::{Catalog, Id, Index, Key, Shape, Signature, flag, name_key, words},
+    index::{Catalog, Id, Index, Key, Shape, flag, name_key, words},
     text::fold,
 };
 
+/// A namesake scored within this of the likeliest may as well be the one meant.
+pub const AS_LIKELY: f32 = 1.0;
 /// How many of a name's pages are always weighed.
 const LIKELY_NAMESAKES: usize = 300;
 /// Types of one name whose members are searched.
@@ -32,28 +35,6 @@ pub struct Resolution {
     pub owners: Vec<Id>,
     /// The path starts at a variable, or passes a name that has no page: only its last segment was matched.
     pub is_unanchored: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LabelFit {
-    Same,
-    /// The call's labels are among the signature's, in order.
-    Omits(usize),
-    Differs,
-}
-
-pub fn label_fit(call: &Call, signature: &Signature) -> LabelFit {
-    let mut declared = signature.labels();
-    if signature.labels.is_none()
-        || !call.labels.iter().all(|&label| declared.any(|own| own.eq_ignore_ascii_case(label)))
-    {
-        return LabelFit::Differs;
-    }
-    match signature.labels().count() - call.labels.len() {
-        0 if call.trailing_closure => LabelFit::Omits(2),
-        omitted if omitted == usize::from(call.trailing_closure) => LabelFit::Same,
-        omitted => LabelFit::Omits(omitted),
-    }
 }
 
 pub struct Resolver<'a> {
@@ -82,8 +63,7 @@ impl<'a> Resolver<'a> {
             found.matches.retain(|other| titled.iter().all(|whole| whole.id != other.id));
             found.matches.extend(titled);
         }
-        found.matches.retain(|found| self.catalog.entry(found.id).shape().is_page());
-        sort(&mut found.matches);
+        found.matches = self.pages_sorted(found.matches);
         if let Some(call) = mention.last().call.as_ref().filter(|_| mention.sigil != Sigil::Attribute) {
             self.add_initializers(call, &mut found);
         }
@@ -94,6 +74,17 @@ impl<'a> Resolver<'a> {
         let entry = self.catalog.entry(id);
         let in_named_framework = if self.frameworks.contains(&entry.framework) { 9.0 } else { 0.0 };
         Match { id, score: entry.prior() + in_named_framework + bonus, through: None }
+    }
+
+    /// Empty where the page has none.
+    pub fn declaration(&self, id: Id) -> String {
+        self.snapshot.row(id).ok().and_then(|row| row.declaration().map(str::to_owned)).unwrap_or_default()
+    }
+
+    pub fn pages_sorted(&self, mut found: Vec<Match>) -> Vec<Match> {
+        found.retain(|found| self.catalog.entry(found.id).shape().is_page());
+        sort(&mut found);
+        found
     }
 
     /// What can own members under this name: types, aliases and frameworks.
@@ -202,7 +193,7 @@ impl<'a> Resolver<'a> {
                 .filter(|&id| catalog.title(id).eq_ignore_ascii_case(&text))
                 .chain(catalog.keyed(Key::Alias(&text)));
             let ids = ids.filter(|&id| start == 0 || in_module.contains(&catalog.entry(id).framework));
-            ids.map(|id| self.plain(id, 30.0 + self.case_bonus(catalog.title(id), &text))).collect::<Vec<_>>()
+            ids.map(|id| self.plain(id, 30.0 + case_bonus(catalog.title(id), &text))).collect::<Vec<_>>()
         };
         let mut found: Vec<Match> = starts.flat_map(titled).collect();
         sort(&mut found);
@@ -275,19 +266,18 @@ impl<'a> Resolver<'a> {
         let Some(&first) = found.matches.first().filter(|first| self.catalog.entry(first.id).shape().is_type()) else {
             return;
         };
-        let is_labelled = call.labels.iter().any(|&label| label != "_");
+
         let mut initializers = self.members(&[first], &Segment { name: "init", call: Some(call.clone()) });
         initializers.retain(|init| label_fit(call, &self.catalog.signature(init.id)) != LabelFit::Differs);
-        let shift =
-            first.score - initializers.first().map_or(0.0, |best| best.score) + if is_labelled { 2.0 } else { -2.0 };
+        let shift = first.score - initializers.first().map_or(0.0, |best| best.score)
+            + if call.has_labels() { 2.0 } else { -2.0 };
         found.matches.extend(initializers.into_iter().map(|init| Match { score: init.score + shift, ..init }));
         sort(&mut found.matches);
     }
 
     /// The type of a property, of a function's result, or behind an alias, read from its declaration.
     fn declared_type(&self, id: Id) -> Option<Match> {
-        let row = self.snapshot.row(id).ok()?;
-        let code = row.declaration()?;
+        let code = self.declaration(id);
         let written = match self.catalog.entry(id).shape() {
             Shape::Alias => code.split_once('=')?.1,
             Shape::Function => code.rsplit_once("->")?.1,
@@ -315,55 +305,6 @@ impl<'a> Resolver<'a> {
                 .find(|&&id| self.catalog.signature(id).base == name);
             nested.map(|&id| self.plain(id, 0.0))
         })
-    }
-
-    fn case_bonus(&self, own: &str, typed: &str) -> f32 {
-        match (own == typed, typed.contains(char::is_uppercase)) {
-            (false, _) => 0.0,
-            (true, true) => 6.0,
-            // People type any name in lower case.
-            (true, false) => 2.0,
-        }
-    }
-
-    fn spelling_bonus(&self, id: Id, name: &str) -> f32 {
-        let is_whole_title = self.catalog.title(id) == name;
-        self.case_bonus(self.catalog.signature(id).base, name) + if is_whole_title { 1.0 } else { 0.0 }
-    }
-
-    fn segment_bonus(&self, id: Id, segment: &Segment) -> f32 {
-        let Some(call) = &segment.call else { return self.spelling_bonus(id, segment.name) };
-        let signature = self.catalog.signature(id);
-        let labels = match label_fit(call, &signature) {
-            _ if self.catalog.entry(id).shape().is_type() => 4.0,
-            LabelFit::Same if call.labels.is_empty() => 5.0,
-            LabelFit::Same => 9.0,
-            LabelFit::Omits(count) if call.labels.is_empty() => 3.5 - 0.1 * count as f32,
-            LabelFit::Omits(count) => 7.0 - 0.4 * count as f32,
-            LabelFit::Differs if signature.labels.is_none() => -2.0,
-            LabelFit::Differs => {
-                signature.labels().filter(|own| *own != "_" && call.labels.contains(own)).count() as f32
-            }
-        };
-        self.case_bonus(signature.base, segment.name) + labels
-    }
-
-    fn sigil_bonus(&self, id: Id, sigil: Sigil) -> f32 {
-        let entry = self.catalog.entry(id);
-        let owner = || self.catalog.owning_type(id).map_or("", |owner| self.catalog.title(owner));
-        match sigil {
-            Sigil::Attribute if entry.has(flag::ATTRIBUTE) => 14.0,
-            Sigil::Macro if entry.shape() == Shape::Macro && !entry.has(flag::ATTRIBUTE) => 14.0,
-            Sigil::KeyPath if owner() == "EnvironmentValues" => 10.0,
-            Sigil::KeyPath if entry.shape() == Shape::Value => 3.0,
-            Sigil::Dot | Sigil::Receiver | Sigil::KeyPath if entry.has(flag::TOP_LEVEL) || entry.shape().is_type() => {
-                -6.0
-            }
-            // A name that starts with its dot is a modifier, a case or a static member.
-            Sigil::Dot if entry.shape() == Shape::Function && owner() == "View" => 3.0,
-            Sigil::Dot if entry.has(flag::STATIC) => 1.5,
-            _ => 0.0,
-        }
     }
 }
 

@@ -174,7 +174,7 @@ fn hybrid_labels_sources_and_filters_apply_to_bridge_hits() {
 }
 
 fn write_permission(home: &Home, expiration: f64) {
-    let hash = apple_docs::index::model::sha256_hex(&fs::read(PROGRAM).unwrap());
+    let hash = apple_docs::digest::sha256_hex(&fs::read(PROGRAM).unwrap());
     let agent = json!({"trust": {"unsigned": {"path": PROGRAM, "sha256": hash, "expiration": expiration}}});
     home.write(
         "bridge/status.json",

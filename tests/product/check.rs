@@ -20,6 +20,18 @@ fn home() -> Home {
             "Seals.\n\n```\nfunc seal(with tape: Tape, tight: Bool = true)\n```",
         ),
         symbol("Kit/Loose", "Structure", "No platforms."),
+        symbol(
+            "Kit/Box/paint(_:with:)",
+            "Instance Method",
+            "```\nfunc paint(_ coats: Coat..., with finish: Finish)\n```",
+        ),
+        since(symbol("Kit/Finish", "Enumeration", "A finish."), 13.0),
+        since(symbol("Kit/Finish/matte", "Case", "Dull."), 13.0),
+        since(symbol("Kit/Finish/glossy", "Case", "Shiny."), 17.0),
+        since(symbol("SwiftUI/Environment", "Structure", "```\n@propertyWrapper struct Environment\n```"), 13.0),
+        since(symbol("SwiftUI/EnvironmentValues/crate", "Instance Property", "The crate."), 17.0),
+        since(symbol("SwiftUI/View/slant(_:)", "Instance Method", &"Slants any view. ".repeat(50)), 16.0),
+        since(symbol("SwiftUI/Text/slant()", "Instance Method", "Slants text."), 13.0),
     ];
     Home::with_rows(&sample_rows().into_iter().chain(rows).collect::<Vec<_>>())
 }
@@ -46,6 +58,13 @@ fn each_row_of_the_verdict_table() {
         ("Box.seal(tight:)", "", "not_found", ""),
         ("Box.fill", "iOS 15", "ambiguous", ""),
         ("Box.fill", "iOS 17", "available", ""),
+        ("box.paint(with: .matte)", "iOS 15", "available", ""),
+        ("box.paint(with: .glossy)", "iOS 15", "unavailable", "Its argument `.glossy` needs iOS 17. Guard it"),
+        ("box.paint(with: .velvet)", "iOS 15", "available", "Its argument `.velvet` was not found"),
+        (r"@Environment(\.crate)", "iOS 15", "unavailable", r"Its argument `\.crate` needs iOS 17"),
+        (".slant()", "iOS 15", "unavailable", "Text.slant() is available"),
+        ("import SwiftUI", "", "available", ""),
+        ("Crate.lid", "", "not_found", "Nor is the type Crate"),
         ("Loose", "iOS 15", "unknown", ""),
         ("Loose", "", "available", ""),
         ("URLSession.fetchJSON", "", "not_found", "Not in this documentation"),
@@ -97,11 +116,31 @@ fn members_are_filtered_inherited_and_paged() {
     assert!(
         home.json(&["members", "UIButton", "--filter", "hidden"])["note"].as_str().unwrap().contains("1 inherited")
     );
-    assert_eq!(titles(&["Box"]), ["lid", "fill(_:)", "fill(_:)", "seal(with:tight:)"]);
-    assert_eq!(
-        titles(&["Box", "--target", "iOS 15", "--offset", "1", "--limit", "2"]),
-        ["fill(_:)", "seal(with:tight:)"]
-    );
+    assert_eq!(titles(&["Box"]), ["lid", "fill(_:)", "fill(_:)", "paint(_:with:)", "seal(with:tight:)"]);
+    assert_eq!(titles(&["Box", "--filter", "seal with"]), ["seal(with:tight:)"]);
+    assert_eq!(titles(&["Box", "--filter", "seal, lid"]), ["lid", "seal(with:tight:)"]);
+    assert_eq!(titles(&["Box", "--target", "iOS 15", "--offset", "1", "--limit", "2"]), ["fill(_:)", "paint(_:with:)"]);
     assert_eq!(titles(&["Foundation"]), ["JSONDecoder", "URLSession", "URL", "Loading JSON from a server"]);
     home.run(&["members", "Nope"]).fails(7, "no page");
+    home.run(&["members", "Box.lid"]).fails(7, "list the members of Box");
+}
+
+#[test]
+fn a_list_of_members_states_their_usual_platforms_once() {
+    let member = |name: &str, version: f64| {
+        let mut row = symbol(&format!("Kit/Tray/{name}"), "Instance Property", "A part.");
+        row["platforms"] =
+            json!([{"platform": "Swift"}, {"platform": "Swift"}, {"platform": "iOS", "introduced": version}]);
+        row
+    };
+    let rows = [
+        symbol("Kit/Tray", "Class", "A tray."),
+        member("a", 13.0),
+        member("b", 13.0),
+        member("c", 13.0),
+        member("d", 17.0),
+    ];
+    let ran = Home::with_rows(&rows).run(&["members", "Tray"]);
+    ran.prints(0, "> Each is on Swift, iOS 13+, unless it says otherwise.");
+    ran.prints(0, "/Tray/c\n- d\n  /documentation/Kit/Tray/d\n  Swift, iOS 17+\n");
 }

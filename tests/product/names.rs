@@ -149,3 +149,13 @@ fn replies_keep_their_bounds() {
     assert_eq!(hits.iter().map(|hit| hit["contents"].as_str().unwrap().chars().count()).sum::<usize>(), 48_000);
     assert_eq!(home.json(&["search", "wordy summary", "--full"])["documents"][9]["contents"], content);
 }
+
+#[test]
+fn a_macros_long_declaration_keeps_its_name() {
+    let content = format!(
+        "Stores it.\n\n```\n{}\nmacro Stored(key: String)\n```",
+        "@attached(member, names: named(a)) ".repeat(9)
+    );
+    let home = Home::with_rows(&[symbol("Kit/Stored(key:)", "Macro", &content)]);
+    assert_eq!(home.json(&["search", "@Stored"])["documents"][0]["declaration"], "… macro Stored(key: String)");
+}

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
-    Patience, Settings,
+    Patience,
     child::{self, Link},
     diagnosis::{self, ToolReply},
     report::{self, State, StateFile},
@@ -23,7 +23,7 @@ use crate::{
     error::{Code, Error, Result},
 };
 
-pub const QUEUE_LIMIT: usize = 256;
+const QUEUE_LIMIT: usize = 256;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 /// A child that answers at this age has earned a fresh start for the backoff.
@@ -57,6 +57,18 @@ struct Job {
     waiters: Vec<Reply<Arc<ToolReply>>>,
 }
 
+impl Job {
+    fn answer(self, result: &Result<Arc<ToolReply>>) {
+        for waiter in self.waiters {
+            waiter.send(result.clone());
+        }
+    }
+
+    fn is_abandoned(&self) -> bool {
+        !self.waiters.is_empty() && self.waiters.iter().all(Reply::is_abandoned)
+    }
+}
+
 struct Child {
     /// Tells this child's messages from an earlier one's, and stops it.
     token: CancellationToken,
@@ -86,7 +98,9 @@ impl Role for Bridge {
         let state_file =
             (system.lifetime == Lifetime::Server).then(|| StateFile::create(&system.config.cache_dir)).flatten();
         system.bridge_state.send_modify(|report| report.state = State::NotStarted);
-        state_file.iter().for_each(|file| file.write(&system.bridge_state.borrow()));
+        if let Some(file) = &state_file {
+            file.write(&system.bridge_state.borrow());
+        }
         let now = Instant::now();
         Self {
             system,
@@ -106,7 +120,9 @@ impl Role for Bridge {
             Message::Wake => self.check_soon(),
             Message::Resume => {}
             Message::Connected(token, link) => {
-                self.current(&token).into_iter().for_each(|child| child.link = Some(link.clone()))
+                if let Some(child) = self.current(&token) {
+                    child.link = Some(link);
+                }
             }
             Message::HandshakeOverdue(token) => {
                 if self.current(&token).is_some_and(|child| child.link.is_none()) {
@@ -139,7 +155,7 @@ impl Bridge {
         let problem = self.system.bridge_state.borrow().problem().cloned();
         if let Some(problem) = problem.filter(|_| patience == Patience::Brief) {
             self.check_soon();
-            return drop(reply.send(Err(problem)));
+            return reply.send(Err(problem));
         }
         if let Some(same) = self.in_flight.iter_mut().chain(&mut self.queue).find(|job| job.call == call) {
             return same.waiters.push(reply);
@@ -150,11 +166,11 @@ impl Bridge {
             if patience == Patience::Full {
                 self.system.metrics.count_refusal();
             }
-            return drop(reply.send(Err(Error::new(
+            return reply.send(Err(Error::new(
                 Code::Busy,
                 "Xcode's bridge is busy",
                 "Try again, or use mode `offline`.",
-            ))));
+            )));
         }
         self.queue.push_back(Job { call, waiters: vec![reply] });
     }
@@ -166,7 +182,7 @@ impl Bridge {
         if is_idle
             && now >= self.next_check
             && (self.child.is_some() || now >= self.next_start)
-            && let Ok(settings) = Settings::of(&self.system.config)
+            && let Ok(settings) = &self.system.bridge_settings
         {
             self.next_check = now + RECHECK;
             self.queue.push_back(Job { call: settings.probe(), waiters: Vec::new() });
@@ -180,9 +196,7 @@ impl Bridge {
         let mut place = 0;
         self.queue.retain(|job| {
             place += 1;
-            job.waiters.is_empty()
-                || job.waiters.iter().any(|waiter| !waiter.is_closed())
-                || keeps_first && place == 1 && job.call.tool == super::SEARCH
+            !job.is_abandoned() || keeps_first && place == 1 && job.call.tool == super::SEARCH
         });
     }
 
@@ -193,9 +207,8 @@ impl Bridge {
             return;
         }
         let Some(child) = &self.child else { return self.start_child() };
-        let Some((link, job)) = child.link.clone().and_then(|link| Some((link, self.queue.pop_front()?))) else {
-            return;
-        };
+        let Some(link) = child.link.clone() else { return };
+        let Some(job) = self.queue.pop_front() else { return };
         let (system, token, call) = (self.system.clone(), child.token.clone(), job.call.clone());
         self.in_flight = Some(job);
         tokio::spawn(async move {
@@ -213,13 +226,12 @@ impl Bridge {
         let report = self.system.bridge_state.borrow().clone();
         if Instant::now() < self.next_start {
             // After a crash the next child will likely work, so callers wait for it.
-            return report
-                .last_error
-                .filter(|_| report.state != State::BackingOff)
-                .into_iter()
-                .for_each(|error| self.fail_all(&error));
+            if let Some(error) = report.last_error.filter(|_| report.state != State::BackingOff) {
+                self.fail_all(&error);
+            }
+            return;
         }
-        let settings = match Settings::of(&self.system.config) {
+        let settings = match self.system.bridge_settings.clone() {
             Ok(settings) => settings,
             Err(error) => return self.fail_all(&error),
         };
@@ -247,7 +259,7 @@ impl Bridge {
     }
 
     fn await_handshake(&self) {
-        if let (Some(child), Ok(settings)) = (&self.child, Settings::of(&self.system.config)) {
+        if let (Some(child), Ok(settings)) = (&self.child, &self.system.bridge_settings) {
             let token = child.token.clone();
             self.system.after(settings.timeout, |system| system.bridge.tell(Message::HandshakeOverdue(token)));
         }
@@ -259,8 +271,11 @@ impl Bridge {
         let result =
             result.and_then(|reply| if is_search { reply.fragments().map(|_| reply) } else { Ok(reply) }).map(Arc::new);
         if !result.as_ref().is_err_and(|error| error.code == Code::Timeout) {
-            (child.silences, child.has_answered) = (0, true);
-            self.failures = if child.started.elapsed() > STABLE_AGE { 0 } else { self.failures };
+            child.silences = 0;
+            child.has_answered = true;
+            if child.started.elapsed() > STABLE_AGE {
+                self.failures = 0;
+            }
         }
         self.next_check = Instant::now() + RECHECK;
         match &result {
@@ -271,7 +286,7 @@ impl Bridge {
                 self.enter(diagnosis::state_after(error, before), &error.message, Some(error.clone()));
             }
         }
-        job.waiters.into_iter().for_each(|waiter| _ = waiter.send(result.clone()));
+        job.answer(&result);
     }
 
     fn note_silence(&mut self) {
@@ -289,19 +304,20 @@ impl Bridge {
     fn retire(&mut self, error: Error) {
         let will_likely_work = self.child.take().is_some_and(|child| child.has_answered || child.silences > 0);
         let delay = (FIRST_BACKOFF * 3u32.pow(self.failures.min(5))).min(MAX_BACKOFF);
-        (self.failures, self.next_start) = (self.failures + 1, Instant::now() + delay);
+        self.failures += 1;
+        self.next_start = Instant::now() + delay;
         self.system.after(delay, |system| system.bridge.tell(Message::Resume));
         let state = if will_likely_work { State::BackingOff } else { State::Unavailable };
         self.enter(state, &error.message, Some(error.clone()));
-        self.in_flight
-            .take()
-            .into_iter()
-            .flat_map(|job| job.waiters)
-            .for_each(|waiter| _ = waiter.send(Err(error.clone())));
+        if let Some(job) = self.in_flight.take() {
+            job.answer(&Err(error));
+        }
     }
 
     fn fail_all(&mut self, error: &Error) {
-        self.queue.drain(..).flat_map(|job| job.waiters).for_each(|waiter| _ = waiter.send(Err(error.clone())));
+        for job in self.queue.drain(..) {
+            job.answer(&Err(error.clone()));
+        }
     }
 
     fn enter(&mut self, state: State, cause: &str, error: Option<Error>) {
@@ -309,11 +325,15 @@ impl Bridge {
         self.system.bridge_state.send_modify(|report| {
             changed = report.state != state;
             if changed {
-                (report.state, report.since, report.cause) = (state, report::now(), cause.into());
+                report.state = state;
+                report.since = report::now();
+                report.cause = cause.into();
             }
             report.checked_at = Some(report::now());
             report.last_error = error.or(report.last_error.take());
-            self.state_file.iter().for_each(|file| file.write(report));
+            if let Some(file) = &self.state_file {
+                file.write(report);
+            }
         });
         if changed {
             self.system.announce(Event::Bridge { state, description: format!("Xcode's bridge is {state:?}: {cause}") });

@@ -104,7 +104,9 @@ pub async fn live(command: &[String], stop: CancellationToken, connected: impl F
     let grace = if stop.is_cancelled() { Duration::ZERO } else { LAST_WORDS };
     let ended_by_itself = tokio::time::timeout(grace, child.wait()).await.is_ok();
     // The whole group, because the command may be a script that started the real bridge.
-    group.inspect(|&group| _ = kill_process_group(group, Signal::KILL));
+    if let Some(group) = group {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
     let status = child.wait().await.map_or_else(|cause| cause.to_string(), |status| status.to_string());
     let _ = tokio::time::timeout(grace, &mut draining).await;
     draining.abort();

@@ -7,24 +7,25 @@ mod child;
 mod diagnosis;
 mod permission;
 mod report;
+mod settings;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 pub(super) use actor::{Bridge, Message};
 pub use report::{Report, State, other_servers};
 use serde_json::{Map, json};
+pub(super) use settings::Settings;
 
 use self::{actor::ToolCall, diagnosis::ToolReply, permission::Lookup};
 use super::{Lifetime, System};
 use crate::{
-    config::Config,
     error::{Code, Error, Result},
     search::fusion::Fragment,
 };
 
 const SEARCH: &str = "DocumentationSearch";
 const OPEN_WORKSPACE: &str = "XcodeOpenWorkspace";
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
 const BRIEF_WAIT: Duration = Duration::from_secs(1);
 const PROBE_WAIT: Duration = Duration::from_millis(2500);
 /// How long a person gets to answer Xcode's prompt.
@@ -38,46 +39,6 @@ pub enum Patience {
     /// At most a second, and not at all while the bridge is busy or down.
     Brief,
     Full,
-}
-
-struct Settings {
-    /// Never empty.
-    command: Vec<String>,
-    timeout: Duration,
-}
-
-impl Settings {
-    fn of(config: &Config) -> Result<Self> {
-        let command =
-            shell_words::split(&config.bridge_command).ok().filter(|words| !words.is_empty()).ok_or_else(|| {
-                Error::usage("APPLE_DOCS_BRIDGE_COMMAND is not a command", "Close its quotes, or unset it.")
-            })?;
-        let seconds = |text: &String| {
-            text.trim_end_matches('s').trim().parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds))
-        };
-        let timeout = config
-            .bridge_timeout
-            .as_ref()
-            .map_or(Some(DEFAULT_TIMEOUT), |text| seconds(text).map(Duration::from_secs_f64));
-        let timeout = timeout.ok_or_else(|| {
-            Error::usage(
-                "APPLE_DOCS_BRIDGE_TIMEOUT is not a number of seconds",
-                "Set it to a number such as 10, or unset it.",
-            )
-        })?;
-        Ok(Self { command, timeout })
-    }
-
-    fn search(&self, query: String, frameworks: Vec<String>) -> ToolCall {
-        let mut arguments = Map::from_iter([("query".into(), json!(query))]);
-        arguments.extend((!frameworks.is_empty()).then(|| ("frameworks".into(), json!(frameworks))));
-        ToolCall { tool: SEARCH, arguments, timeout: self.timeout }
-    }
-
-    /// A real search, because the bridge answers `initialize` with no Xcode behind it.
-    fn probe(&self) -> ToolCall {
-        self.search("String".into(), Vec::new())
-    }
 }
 
 async fn call(system: &System, call: ToolCall, patience: Patience, wait: Duration) -> Result<Arc<ToolReply>> {
@@ -94,7 +55,7 @@ pub(super) async fn search(
     frameworks: Vec<String>,
     patience: Patience,
 ) -> Result<Vec<Fragment>> {
-    let settings = Settings::of(&system.config)?;
+    let settings = system.bridge_settings.clone()?;
     let wait = if patience == Patience::Brief { BRIEF_WAIT.min(settings.timeout) } else { settings.timeout };
     call(system, settings.search(query, frameworks), patience, wait).await?.fragments()
 }
@@ -104,14 +65,15 @@ pub(super) async fn may_ask_unbidden(system: &System) -> bool {
     if system.lifetime == Lifetime::Server {
         return true;
     }
-    let Ok(settings) = Settings::of(&system.config) else { return false };
-    matches!(permission::look_up(&settings.command, BRIEF_WAIT / 2).await, Lookup::Known(permission) if permission.stands())
+    let Ok(settings) = &system.bridge_settings else { return false };
+    let lookup = permission::look_up(&settings.command, BRIEF_WAIT / 2).await;
+    matches!(lookup, Lookup::Known(permission) if permission.stands())
 }
 
 /// Tries the bridge, and reports its state within three seconds.
 pub(super) async fn probe(system: &System) -> Report {
     let outcome = async {
-        let settings = Settings::of(&system.config)?;
+        let settings = system.bridge_settings.clone()?;
         let searching = call(system, settings.probe(), Patience::Full, PROBE_WAIT.min(settings.timeout));
         let (outcome, lookup) = tokio::join!(searching, permission::look_up(&settings.command, PROBE_WAIT));
         if let Lookup::Known(permission) = lookup {
@@ -137,19 +99,14 @@ pub(super) async fn probe(system: &System) -> Report {
 
 /// Raises Xcode 27's prompt for a project's folder, and waits for the answer.
 pub(super) async fn approve(system: &System, project: PathBuf) -> Result<String> {
-    let settings = Settings::of(&system.config)?;
+    let settings = system.bridge_settings.clone()?;
     if matches!(permission::look_up(&settings.command, PROBE_WAIT).await, Lookup::Unsupported) {
         return Ok(BEFORE_XCODE_27.into());
     }
     let arguments = Map::from_iter([("path".into(), json!(project.to_string_lossy()))]);
     let deadline = tokio::time::Instant::now() + APPROVAL_WAIT;
-    let mut outcome = call(
-        system,
-        ToolCall { tool: OPEN_WORKSPACE, arguments, timeout: APPROVAL_WAIT },
-        Patience::Full,
-        APPROVAL_WAIT,
-    )
-    .await;
+    let open = ToolCall { tool: OPEN_WORKSPACE, arguments, timeout: APPROVAL_WAIT };
+    let mut outcome = call(system, open, Patience::Full, APPROVAL_WAIT).await;
     while outcome.is_err()
         && system.bridge_state.borrow().state == State::ApprovalPending
         && tokio::time::Instant::now() < deadline

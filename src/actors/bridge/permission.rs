@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use tokio::process::Command;
 
-use crate::index::model::sha256_hex;
+use crate::digest::sha256_hex;
 
 /// 2001-01-01, from which Apple counts, in Unix time.
 const APPLE_EPOCH: i64 = 978_307_200;

@@ -1,22 +1,21 @@
 //! Answers as Markdown, for both fronts. What a reader needs in order to continue comes first.
 
+mod status;
+
 use std::fmt::{self, Display, Formatter};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::{
-    actors::{
-        Answer, Built, Marked,
-        bridge::{Report, State},
-        status::{ModelState, Status},
-    },
+    actors::{Answer, Built, Marked},
     corpus::uri,
     playbook::Playbook,
     search::{
         check::{Checks, Finding},
         frameworks::Frameworks,
-        hit::{Results, Source},
-        members::Members,
+        hit::{Hit, Results, Source},
+        members::{Member, Members},
         page::Document,
     },
     text::shell_quote,
@@ -42,7 +41,7 @@ impl Display for Markdown<'_> {
             Answer::Members(found) => members(f, found, reader),
             Answer::Check(checks) => check(f, checks),
             Answer::Frameworks(list) => frameworks(f, list, reader),
-            Answer::Status(report) => status(f, report),
+            Answer::Status(report) => status::status(f, report),
             Answer::Built(index) => built(f, index),
             Answer::Playbook(book) => playbook(f, book),
             Answer::Paths { paths } => writeln!(f, "{}", paths.join("\n")),
@@ -65,34 +64,50 @@ fn line(f: &mut Formatter, text: &str) -> fmt::Result {
     if text.is_empty() { Ok(()) } else { writeln!(f, "{text}") }
 }
 
+/// Some pages list a platform twice.
+fn platforms(availability: &[String]) -> String {
+    availability.iter().map(String::as_str).collect::<IndexSet<_>>().into_iter().collect::<Vec<_>>().join(", ")
+}
+
 fn search(f: &mut Formatter, results: &Results, reader: Reader) -> fmt::Result {
     note(f, results.note.as_ref())?;
     note(f, results.bridge_error.as_ref().map(|error| format!("Local hits only: {error}")))?;
     if results.documents.is_empty() {
         return writeln!(f, "No hits. Try other words, or fewer filters.");
     }
-    for (place, hit) in (1..).zip(&results.documents) {
-        let source = if hit.source == Source::Local { String::new() } else { format!(", {}", spelled(hit.source)) };
-        write!(f, "{}## {place}. {} ({}{source})", if place > 1 { "\n" } else { "" }, hit.title, hit.framework)?;
-        hit.unavailable.iter().try_for_each(|why| write!(f, ": {why}"))?;
-        writeln!(f, "\n{}", hit.uri)?;
-        line(f, &uri::web_link(&hit.uri).filter(|_| reader == Reader::Person).unwrap_or_default())?;
-        hit.declaration.iter().try_for_each(|code| writeln!(f, "`{code}`"))?;
-        line(f, &hit.availability.join(", "))?;
-        match &hit.contents {
-            Some(text) if hit.truncated.is_some() => {
-                writeln!(f, "\n> Truncated: get_document with offset {} continues.\n\n{text}", text.chars().count())?
-            }
-            Some(text) => writeln!(f, "\n{text}")?,
-            None => line(f, &hit.snippet)?,
+    for (place, found) in (1..).zip(&results.documents) {
+        if place > 1 {
+            writeln!(f)?;
         }
+        hit(f, place, found, reader)?;
     }
     Ok(())
 }
 
+fn hit(f: &mut Formatter, place: usize, hit: &Hit, reader: Reader) -> fmt::Result {
+    let source = if hit.source == Source::Local { String::new() } else { format!(", {}", spelled(hit.source)) };
+    write!(f, "## {place}. {} ({}{source})", hit.title, hit.framework)?;
+    if let Some(why) = &hit.unavailable {
+        write!(f, ": {why}")?;
+    }
+    writeln!(f, "\n{}", hit.uri)?;
+    if reader == Reader::Person {
+        line(f, &uri::web_link(&hit.uri).unwrap_or_default())?;
+    }
+    if let Some(code) = &hit.declaration {
+        writeln!(f, "`{code}`")?;
+    }
+    line(f, &platforms(&hit.availability))?;
+    let Some(text) = &hit.contents else { return line(f, &hit.snippet) };
+    if hit.truncated.is_some() {
+        writeln!(f, "\n> Truncated: get_document with offset {} continues.", text.chars().count())?;
+    }
+    writeln!(f, "\n{text}")
+}
+
 fn page(f: &mut Formatter, document: &Document, reader: Reader) -> fmt::Result {
     writeln!(f, "# {}\n{}", document.title, document.uri)?;
-    line(f, &document.availability.join(", "))?;
+    line(f, &platforms(&document.availability))?;
     writeln!(f)?;
     note(f, document.note.as_ref())?;
     if let Some(offset) = document.next_offset {
@@ -117,14 +132,21 @@ fn members(f: &mut Formatter, found: &Members, reader: Reader) -> fmt::Result {
     note(f, found.note.as_ref())?;
     let (offset, filter) = if reader == Reader::Agent { ("`offset`:", "`filter`") } else { ("--offset", "--filter") };
     note(f, found.next_offset.map(|next| format!("Continue with {offset} {next}, or narrow with {filter}.")))?;
+    let shared = shared_availability(&found.members);
+    note(f, shared.map(|shared| format!("Each is on {}, unless it says otherwise.", platforms(shared))))?;
     for group in found.members.chunk_by(|a, b| (&a.kind, &a.inherited_from) == (&b.kind, &b.inherited_from)) {
         write!(f, "## {}", if group[0].kind.is_empty() { "Other" } else { &group[0].kind })?;
-        group[0].inherited_from.iter().try_for_each(|owner| write!(f, ", from {owner}"))?;
+        if let Some(owner) = &group[0].inherited_from {
+            write!(f, ", from {owner}")?;
+        }
         for member in group {
             let name = member.declaration.as_ref().map_or_else(|| member.title.clone(), |code| format!("`{code}`"));
             write!(f, "\n- {name}{}\n  {}", if member.deprecated { " (deprecated)" } else { "" }, member.uri)?;
-            if !member.availability.is_empty() {
-                write!(f, "\n  {}", member.availability.join(", "))?;
+            match shared {
+                Some(shared) if member.availability == shared => {}
+                Some(_) if member.availability.is_empty() => write!(f, "\n  No platforms are listed")?,
+                None if member.availability.is_empty() => {}
+                _ => write!(f, "\n  {}", platforms(&member.availability))?,
             }
         }
         writeln!(f, "\n")?;
@@ -132,21 +154,39 @@ fn members(f: &mut Formatter, found: &Members, reader: Reader) -> fmt::Result {
     Ok(())
 }
 
+/// The commonest availability, where enough members have it that saying it once is shorter.
+fn shared_availability(members: &[Member]) -> Option<&[String]> {
+    let mut lists: Vec<&[String]> = members.iter().map(|member| &member.availability[..]).collect();
+    lists.sort_unstable();
+    let commonest = lists.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len())?;
+    (commonest.len() >= 3 && !commonest[0].is_empty()).then_some(commonest[0])
+}
+
 fn check(f: &mut Formatter, checks: &Checks) -> fmt::Result {
-    let finding = |f: &mut Formatter, indent: &str, found: &Finding| {
-        write!(f, "{indent}- `{}`: {}.", found.name, spelled(found.verdict))?;
-        found.advice.iter().try_for_each(|advice| write!(f, " {advice}"))?;
-        writeln!(f)?;
-        let details = found.uri.iter().cloned().chain([found.availability.join(", ")]);
-        details.filter(|text| !text.is_empty()).try_for_each(|text| writeln!(f, "{indent}  {text}"))
-    };
     writeln!(f, "# Target: {}", checks.target.as_deref().unwrap_or("none"))?;
     for result in &checks.results {
         finding(f, "", &result.finding)?;
-        result.candidates.iter().try_for_each(|candidate| finding(f, "  ", candidate))?;
+        for candidate in &result.candidates {
+            finding(f, "  ", candidate)?;
+        }
         if !result.suggestions.is_empty() {
             writeln!(f, "  Nearest real names: {}", result.suggestions.join(", "))?;
         }
+    }
+    Ok(())
+}
+
+fn finding(f: &mut Formatter, indent: &str, found: &Finding) -> fmt::Result {
+    write!(f, "{indent}- `{}`: {}.", found.name, spelled(found.verdict))?;
+    if let Some(advice) = &found.advice {
+        write!(f, " {advice}")?;
+    }
+    writeln!(f)?;
+    if let Some(uri) = &found.uri {
+        writeln!(f, "{indent}  {uri}")?;
+    }
+    if !found.availability.is_empty() {
+        writeln!(f, "{indent}  {}", platforms(&found.availability))?;
     }
     Ok(())
 }
@@ -175,67 +215,4 @@ fn built(f: &mut Formatter, index: &Built) -> fmt::Result {
 fn playbook(f: &mut Formatter, book: &Playbook) -> fmt::Result {
     note(f, (!book.references.is_empty()).then(|| format!("Topics: {}", book.references.join(", "))))?;
     line(f, book.text.trim_end())
-}
-
-fn status(f: &mut Formatter, status: &Status) -> fmt::Result {
-    writeln!(f, "# Search {}", if status.searchable { "works" } else { "does not work" })?;
-    let asset = status.asset_error.as_deref().or(status.asset_path.as_deref()).unwrap_or("the built-in sample");
-    writeln!(f, "- Documentation: {asset}; {} of Xcode's guides", status.guides)?;
-    match &status.index {
-        None => writeln!(f, "- Index: not built")?,
-        Some(index) => {
-            let state = if index.damaged {
-                "damaged"
-            } else if index.fresh {
-                "fresh"
-            } else {
-                "out of date"
-            };
-            writeln!(
-                f,
-                "- Index: {state}, {} documents, {} unreadable rows, built {}, in {}",
-                index.documents, index.unreadable_rows, index.built_at, index.path
-            )?;
-        }
-    }
-    let answers_from = if status.model.state == ModelState::Ready { "text and vectors" } else { "text alone" };
-    writeln!(
-        f,
-        "- Model: {}, in {}; questions are answered from {answers_from}",
-        spelled(status.model.state),
-        status.model.path
-    )?;
-    bridge(f, &format!("Bridge (`{}`)", status.bridge_command), &status.bridge)?;
-    status.servers.iter().try_for_each(|server| bridge(f, &format!("Bridge of server {}", server.pid), server))?;
-    writeln!(f, "- Playbook: {}", status.playbook)?;
-    if !status.remedies.is_empty() {
-        writeln!(f, "\n## Next\n- {}", status.remedies.join("\n- "))?;
-    }
-    let metrics = &status.metrics;
-    if !metrics.calls.is_empty() {
-        writeln!(f, "\n## Calls\n- {} in flight, {} refused", metrics.queue_depth, metrics.refusals)?;
-    }
-    for call in &metrics.calls {
-        let mode = call.mode.as_ref().map(|mode| format!(" ({mode})")).unwrap_or_default();
-        writeln!(
-            f,
-            "- {}{mode}: {} calls, {} errors; p50 {} ms, p95 {} ms, p99 {} ms",
-            call.tool, call.calls, call.errors, call.p50_ms, call.p95_ms, call.p99_ms
-        )?;
-    }
-    metrics.restarts.iter().try_for_each(|(actor, count)| writeln!(f, "- Restarts of {actor}: {count}"))
-}
-
-fn bridge(f: &mut Formatter, label: &str, report: &Report) -> fmt::Result {
-    write!(f, "- {label}: {}", spelled(report.state))?;
-    if report.state != State::NotStarted {
-        write!(f, " since {} ({}); {} restarts", report.since, report.cause, report.restarts)?;
-    }
-    report
-        .last_error
-        .iter()
-        .filter(|error| error.message != report.cause)
-        .try_for_each(|error| write!(f, "; last error: {error}"))?;
-    report.approval_expires.iter().try_for_each(|time| write!(f, "; approval expires {time}"))?;
-    writeln!(f)
 }
