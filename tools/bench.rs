@@ -2,25 +2,18 @@
 //!
 //!     cargo run --release --example bench -- [--program PATH]
 
-#[path = "../tests/support/client.rs"]
-mod client;
-#[path = "../tests/support/http.rs"]
-mod http;
-#[expect(dead_code, reason = "only the queries are needed")]
-mod judged;
-mod sampling;
+mod support;
 
 use std::{
-    error::Error,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
+    path::PathBuf,
+    process::{Command, ExitCode},
     time::Instant,
 };
 
-use apple_docs::config::Config;
+use apple_docs::{config::Config, error::Result};
 use clap::Parser;
-use client::Client;
 use serde_json::{Value, json};
+use support::{client::Client, http, judged, sampling};
 
 const CALLS: usize = 40;
 const COMMANDS: usize = 7;
@@ -39,15 +32,19 @@ struct Row {
     inputs: Vec<Value>,
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
+    support::finish(run())
+}
+
+fn run() -> Result<()> {
     let program = Arguments::parse().program;
     let command = |arguments: &[&str]| {
         let mut command = Command::new(&program);
         command.args(arguments);
         command
     };
-    command(&["index"]).status()?;
-    let bridge_answers = command(&["status", "--bridge"]).stdout(Stdio::null()).status()?.success();
+    support::prepare(&program)?;
+    let bridge_answers = support::succeeds(&program, &["status", "--bridge"])?;
     if !bridge_answers {
         println!("Xcode's bridge does not answer, so semantic, hybrid and auto questions are skipped.");
     }
@@ -80,10 +77,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn rows(bridge_answers: bool) -> Result<Vec<Row>, Box<dyn Error>> {
+fn rows(bridge_answers: bool) -> Result<Vec<Row>> {
     let symbols = sampling::unique_symbols(&Config::from_env(false), 4000)?;
     let names: Vec<&str> = symbols.iter().map(|(title, _)| title.as_str()).collect();
-    let questions = judged::load(Path::new("tools/judged/questions-held-out.jsonl"))?;
+    let questions = judged::held_out();
     let row = |label: &str, tool, inputs| Row { label: label.into(), tool, inputs };
     let one = |label: &str, tool, input| row(label, tool, vec![input]);
     let search = |label: &str, mut input: Value| {

@@ -4,24 +4,28 @@
 //!
 //! It drives the installed `apple-docs`, because that is the executable which Xcode approves.
 
-#[path = "../tests/support/client.rs"]
-mod client;
-mod judged;
-mod sampling;
+mod support;
 
-use std::{collections::BTreeMap, error::Error, path::PathBuf, process::Command};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    process::{Command, ExitCode},
+};
 
-use apple_docs::config::Config;
+use apple_docs::{config::Config, error::Result};
 use clap::Parser;
-use client::Client;
-use judged::{Case, Places};
 use serde_json::json;
+use support::{
+    client::{self, Client},
+    judged::{self, Case, Places},
+    sampling,
+};
 
 #[derive(Parser)]
 struct Arguments {
-    /// JSON lines with `query` and `accept`, a list of URIs
-    #[arg(long, default_value = "tools/judged/questions-held-out.jsonl")]
-    questions: PathBuf,
+    /// JSON lines with `query` and `accept`, a list of URIs; by default tools/judged/questions-held-out.jsonl
+    #[arg(long)]
+    questions: Option<PathBuf>,
     /// How many identifiers to sample
     #[arg(long, default_value_t = 200)]
     identifiers: usize,
@@ -33,19 +37,24 @@ struct Arguments {
     labels: bool,
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
+    support::finish(run())
+}
+
+fn run() -> Result<()> {
     let arguments = Arguments::parse();
     let symbols = sampling::unique_symbols(&Config::from_env(false), arguments.identifiers)?;
     let cases = |phrase: fn(&str) -> String| {
         symbols.iter().map(|(title, uri)| Case { query: phrase(title), accept: vec![uri.clone()] }).collect()
     };
-    let questions = judged::load(&arguments.questions)?;
+    let questions = arguments.questions.as_deref().map_or_else(|| Ok(judged::held_out()), judged::load)?;
     let sets: [(&str, Vec<Case>); 3] = [
         ("identifiers", cases(str::to_owned)),
         ("in a sentence", cases(|title| format!("show me how {title} is called"))),
         ("questions", questions.clone()),
     ];
 
+    support::prepare(&arguments.program)?;
     let mut server = Client::start(Command::new(&arguments.program).arg("serve"));
     let mut modes = vec!["offline"];
     match server.call("search_docs", json!({"query": "String", "mode": "semantic"}))["error"]["message"].as_str() {
@@ -87,6 +96,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         *tally.entry(verdict).or_default() += 1;
     }
-    tally.iter().for_each(|(verdict, count)| println!("{count:6}  {verdict}"));
+    for (verdict, count) in tally {
+        println!("{count:6}  {verdict}");
+    }
     Ok(())
 }

@@ -5,13 +5,14 @@
 //! It maximizes the softmax probability of each question's accepted pages. Run it twice, with its output
 //! in place: the signals that rate a page's relatives depend on the other weights.
 
-mod judged;
+mod support;
 
-use std::{error::Error, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use apple_docs::{
     config::Config,
     corpus::{Corpus, Sources},
+    error::{Error, Result},
     index::{
         cache::{Cache, Trust},
         model::LazyModel,
@@ -25,7 +26,7 @@ use apple_docs::{
     },
 };
 use clap::Parser;
-use judged::{Case, Places};
+use support::judged::{self, Case, Places};
 
 const STEPS: usize = 600;
 /// Pulls each weight, in units of its signal's spread, towards zero.
@@ -50,15 +51,23 @@ struct Arguments {
 /// One question's candidates, and whether each is accepted.
 type Pool = Vec<(Signals, bool)>;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
+    support::finish(run())
+}
+
+fn run() -> Result<()> {
     let (arguments, config) = (Arguments::parse(), Config::from_env(false));
     let corpus = Arc::new(Corpus::open(Sources::find(&config)?)?);
     let index = Arc::new(Cache(config.cache_dir.clone()).ensure(&corpus, Trust::Sizes, &|_| Ok(()))?.0);
-    let vectors =
-        Vectors::open(&config.cache_dir, &index, Trust::Sizes).ok_or("there are no vectors; run `apple-docs setup`")?;
+    let vectors = Vectors::open(&config.cache_dir, &index, Trust::Sizes)
+        .ok_or_else(|| Error::usage("there are no vectors", "Run `apple-docs setup`."))?;
     let text_only = Snapshot { corpus, index, vectors: None, model: Arc::new(LazyModel::new(&config.model_dir)) };
     let with_model = Snapshot { vectors: Some(Arc::new(vectors)), ..text_only.clone() };
-    let is_used: Vec<bool> = SIGNALS.iter().map(|signal| !arguments.without.contains(&format!("{signal:?}"))).collect();
+    let names: Vec<String> = SIGNALS.iter().map(|signal| format!("{signal:?}")).collect();
+    if let Some(unknown) = arguments.without.iter().find(|name| !names.contains(name)) {
+        return Err(Error::usage(format!("no signal is named {unknown}"), format!("They are: {}.", names.join(", "))));
+    }
+    let is_used: Vec<bool> = names.iter().map(|name| !arguments.without.contains(name)).collect();
 
     let mut columns = Vec::new();
     for (label, snapshot) in [("text only", &text_only), ("with model", &with_model)] {
@@ -86,7 +95,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn pool(snapshot: &Snapshot, case: &Case) -> Result<Pool, Box<dyn Error>> {
+fn pool(snapshot: &Snapshot, case: &Case) -> Result<Pool> {
     let query = Query { text: case.query.clone(), limit: 10, ..Query::default() };
     let mut plan = snapshot.plan(&query)?;
     plan.reading.is_lookup = false;

@@ -4,29 +4,26 @@
 //!
 //!     cargo build --release --bins --examples && target/release/examples/load [--seconds N]
 
-#[path = "../tests/support/client.rs"]
-mod client;
-#[path = "../tests/support/http.rs"]
-mod http;
-#[expect(dead_code, reason = "only the queries are needed")]
-mod judged;
-mod sampling;
+mod support;
 
 use std::{
     collections::HashMap,
-    env,
-    error::Error,
-    fs,
+    env, fs,
     path::Path,
-    process::Command,
+    process::{Command, ExitCode},
     thread,
     time::{Duration, Instant},
 };
 
-use apple_docs::{config::Config, text::shell_quote};
+use apple_docs::{
+    config::Config,
+    error::{Error, Result},
+    text::shell_quote,
+};
 use clap::Parser;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use support::{client, http, judged, sampling};
 
 const IN_FLIGHT: usize = 256;
 const HTTP_CLIENTS: usize = 64;
@@ -85,24 +82,28 @@ impl Work {
 
 type Times = Vec<(&'static str, Duration)>;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
+    support::finish(run())
+}
+
+fn run() -> Result<()> {
     let length = Duration::from_secs(Arguments::parse().seconds);
-    let work = Work {
-        symbols: sampling::unique_symbols(&Config::from_env(false), 5000)?,
-        questions: judged::load(Path::new("tools/judged/questions-fit.jsonl"))?,
-    };
-    let (own, scratch) = (env::current_exe()?, tempfile::tempdir()?);
+    let work =
+        Work { symbols: sampling::unique_symbols(&Config::from_env(false), 5000)?, questions: judged::held_out() };
+    let own = env::current_exe().map_err(Error::internal)?;
+    let program = own.with_file_name("../apple-docs");
+    let scratch = tempfile::tempdir().map_err(Error::internal)?;
     let command = |arguments: &[&str]| {
-        let mut command = Command::new(own.with_file_name("../apple-docs"));
+        let mut command = Command::new(&program);
         let bridge =
             [&own.with_file_name("fake-bridge"), scratch.path()].map(|path| shell_quote(&path.to_string_lossy()));
         command
             .args(arguments)
             .env("APPLE_DOCS_BRIDGE_COMMAND", bridge.join(" "))
-            .env("APPLE_DOCS_SWIFT_SKILL", "playbook");
+            .env("APPLE_DOCS_SWIFT_SKILL", concat!(env!("CARGO_MANIFEST_DIR"), "/playbook"));
         command
     };
-    command(&["index"]).status()?;
+    support::prepare(&program)?;
 
     let mut server = client::Client::start(&mut command(&["serve"]));
     observe("stdio", server.process.id(), scratch.path(), length, |end| {
@@ -183,7 +184,9 @@ fn kill_bridge(folder: &Path, server: u32) {
     let log = fs::read_to_string(folder.join("log")).unwrap_or_default();
     let Some(pid) = log.lines().rev().find_map(|line| line.strip_prefix("start ")) else { return };
     let parent = Command::new("ps").args(["-o", "ppid=", "-p", pid]).output().expect("ps runs").stdout;
-    if String::from_utf8_lossy(&parent).trim() == server.to_string() {
-        pid.parse().ok().and_then(Pid::from_raw).inspect(|&pid| _ = kill_process(pid, Signal::KILL));
+    if String::from_utf8_lossy(&parent).trim() == server.to_string()
+        && let Some(pid) = pid.parse().ok().and_then(Pid::from_raw)
+    {
+        let _ = kill_process(pid, Signal::KILL);
     }
 }

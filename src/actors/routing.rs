@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     index::{cache::Trust, model},
-    search::{Snapshot, frameworks},
+    search::{Snapshot, check, frameworks},
 };
 
 /// How often a call starts over because the asset changed or the index was found damaged under it.
@@ -36,7 +36,8 @@ impl Call<'_> {
                 Answer::Members(self.read(Lane::Quick, move |snapshot| snapshot.members(&members)).await?)
             }
             Request::Check { names, target } => {
-                Answer::Check(self.read(Lane::Quick, move |snapshot| snapshot.check(&names, &target)).await?)
+                let lane = if names.len() > check::SHORT_LIST { Lane::Slow } else { Lane::Quick };
+                Answer::Check(self.read(lane, move |snapshot| snapshot.check(&names, &target)).await?)
             }
             Request::Frameworks => Answer::Frameworks(
                 self.read(Lane::Quick, |snapshot| Ok(frameworks::frameworks(&snapshot.index))).await?,

@@ -21,12 +21,14 @@ use crate::{
     },
     error::{Error, Result},
     index::Id,
+    parallel,
     text::one_line,
 };
 
 const MAX_NAMES: usize = 200;
 const MAX_NAME_BYTES: usize = 1000;
-const MAX_CANDIDATES: usize = 8;
+/// A longer list is checked on two cores, and lists fewer of each name's overloads.
+pub const SHORT_LIST: usize = 25;
 const MAX_SUGGESTIONS: usize = 4;
 const AMBIGUOUS: &str = "Its overloads or namesakes differ; give the type and the labels.";
 const NOT_FOUND: &str = "Not in this documentation: it may not exist, or be newer than this Xcode.";
@@ -116,8 +118,23 @@ impl Snapshot {
         if names.is_empty() {
             return Err(Error::usage("no names to check", "Give names such as NavigationStack or UIButton.isEnabled."));
         }
-        let checker = Checker { resolver: Resolver::new(self), target, member_names: RefCell::default() };
-        let results = names.iter().map(|name| checker.check(name.trim())).collect::<Result<_>>()?;
+        let is_long = names.len() > SHORT_LIST;
+        let check_each = |names: &[String]| {
+            let checker = Checker {
+                resolver: Resolver::new(self),
+                target,
+                max_candidates: if is_long { 2 } else { 8 },
+                member_names: RefCell::default(),
+            };
+            names.iter().map(|name| checker.check(name.trim())).collect::<Result<Vec<Check>>>()
+        };
+        let results = if is_long {
+            let (first, second) = names.split_at(names.len() / 2);
+            let (first, second) = parallel::both(|| check_each(first), || check_each(second));
+            first?.into_iter().chain(second?).collect()
+        } else {
+            check_each(names)?
+        };
         Ok(Checks { target: (!target.is_none()).then(|| target.to_string()), results })
     }
 }
@@ -125,6 +142,7 @@ impl Snapshot {
 struct Checker<'a> {
     resolver: Resolver<'a>,
     target: &'a Target,
+    max_candidates: usize,
     /// Invented members often come several to a type.
     member_names: RefCell<FxHashMap<Id, MemberNames>>,
 }
@@ -162,7 +180,7 @@ impl Checker<'_> {
     fn candidates(&self, distinct: &[Match]) -> Result<Vec<Finding>> {
         let mut listed: Vec<Finding> = Vec::new();
         for found in distinct {
-            if listed.len() < MAX_CANDIDATES || listed.iter().all(|other| other.verdict != self.verdict(found)) {
+            if listed.len() < self.max_candidates || listed.iter().all(|other| other.verdict != self.verdict(found)) {
                 listed.push(self.finding(self.resolver.catalog.full_name(found.id), found)?);
             }
         }

@@ -37,11 +37,14 @@ impl<'a> Selector<'a> {
         if message.is_none() && !is_declaration && !is_bare {
             return None;
         }
-        let mut depth = 0;
+        let (mut depth, mut piece_start) = (0, 0);
         let mut pieces = Vec::new();
         for (at, c) in rest.char_indices() {
             depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-            pieces.extend((c == ':' && depth == 0).then(|| words::words(&rest[..at]).last()).flatten());
+            if c == ':' && depth == 0 {
+                pieces.extend(words::words(&rest[piece_start..at]).last());
+                piece_start = at;
+            }
         }
         let takes_arguments = !pieces.is_empty();
         if !takes_arguments {

@@ -16,6 +16,7 @@ use crate::{
 const PINNED_NAMES: usize = 4;
 /// A compound word in more pages than this, whose own page is obscure, is a brand and not a name.
 const BRAND_PAGES: u32 = 25;
+const RARE_PAGES: u32 = 4;
 /// In a longer text, an unknown type is likelier the user's own than a typo.
 const SHORT_SENTENCE: usize = 12;
 
@@ -29,7 +30,7 @@ impl Resolver<'_> {
             if seen.len() >= room || seen.contains(&mention.text) {
                 continue;
             }
-            if !mention.is_spelled_as_name() {
+            if !mention.is_spelled_as_name() && !self.is_only_a_name(mention.text) {
                 reading.hinted_types.extend(self.hinted_type(mention));
                 continue;
             }
@@ -50,7 +51,7 @@ impl Resolver<'_> {
             }
             let Some(first) = matches.first().map(|first| first.id) else { continue };
             let is_spelled_alike = !exists || self.catalog.signature(first).base == mention.last().name;
-            let is_code = mention.is_code() || mention.quoted && mention.is_compound();
+            let is_code = mention.is_code() || mention.text.contains('_') || mention.quoted && mention.is_compound();
             if is_code || pages <= BRAND_PAGES || self.is_prominent(first) && is_spelled_alike {
                 reading.hinted_types.push(first);
                 // The rarer name is the subject: `LocalizedStringKey`, not `String`.
@@ -62,6 +63,13 @@ impl Resolver<'_> {
         reading.is_lookup = !reading.names.is_empty();
         reading.names_api = reading.is_lookup;
         reading
+    }
+
+    /// A page's very title, in capitals or with digits, that next to no text uses: `EINTR`, `relu6`.
+    fn is_only_a_name(&self, word: &str) -> bool {
+        let is_unlike_a_word = !word.contains(char::is_lowercase) || word.contains(|c: char| c.is_ascii_digit());
+        let is_title = || self.catalog.named(&fold(word)).iter().take(8).any(|&id| self.catalog.title(id) == word);
+        word.len() > 3 && is_unlike_a_word && is_title() && self.pages_with(word) <= RARE_PAGES
     }
 
     /// The much-used type that a plain word may name: `List`, `scrollview`.

@@ -144,3 +144,12 @@ fn a_list_of_members_states_their_usual_platforms_once() {
     ran.prints(0, "> Each is on Swift, iOS 13+, unless it says otherwise.");
     ran.prints(0, "/Tray/c\n- d\n  /documentation/Kit/Tray/d\n  Swift, iOS 17+\n");
 }
+
+#[test]
+fn a_long_list_keeps_its_order_and_every_verdict_of_an_overload() {
+    let names: Vec<String> = (0..60).map(|n| if n % 2 == 0 { "Box.fill".into() } else { format!("Nope{n}") }).collect();
+    let reply = home().serve().call("check_availability", json!({"names": names, "target": "iOS 15"}));
+    let results = reply["data"]["results"].as_array().unwrap();
+    assert_eq!(results.iter().map(|result| result["name"].as_str().unwrap()).collect::<Vec<_>>(), names);
+    assert_ne!(results[58]["candidates"][0]["verdict"], results[58]["candidates"][1]["verdict"]);
+}

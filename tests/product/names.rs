@@ -151,6 +151,14 @@ fn replies_keep_their_bounds() {
 }
 
 #[test]
+fn a_name_in_capitals_that_is_no_word_leads_its_sentence() {
+    let rows =
+        [symbol("Kernel/QZHDR", "Structure", ""), symbol("Kit/Guide", "Class", "Explains what fields hold and mean.")];
+    let hits = Home::with_rows(&rows).json(&["search", "explain what the fields of QZHDR hold and mean"]);
+    assert_eq!(uris(&hits)[0], "/documentation/Kernel/QZHDR");
+}
+
+#[test]
 fn a_macros_long_declaration_keeps_its_name() {
     let content = format!(
         "Stores it.\n\n```\n{}\nmacro Stored(key: String)\n```",
