@@ -65,11 +65,13 @@ impl Resolver<'_> {
         reading
     }
 
-    /// A page's very title, in capitals or with digits, that next to no text uses: `EINTR`, `relu6`.
+    /// A page's very title in capitals, such as `EINTR`, that too few pages use for it to be an acronym.
     fn is_only_a_name(&self, word: &str) -> bool {
-        let is_unlike_a_word = !word.contains(char::is_lowercase) || word.contains(|c: char| c.is_ascii_digit());
         let is_title = || self.catalog.named(&fold(word)).iter().take(8).any(|&id| self.catalog.title(id) == word);
-        word.len() > 3 && is_unlike_a_word && is_title() && self.pages_with(word) <= RARE_PAGES
+        word.len() > 3
+            && word.bytes().all(|b| b.is_ascii_uppercase())
+            && is_title()
+            && self.pages_with(word) <= RARE_PAGES
     }
 
     /// The much-used type that a plain word may name: `List`, `scrollview`.
