@@ -121,9 +121,11 @@ impl Role for CorpusKeeper {
                 }
             }
             Message::Upkeep => {
-                if let Ok(view) = self.current()
-                    && (view.snapshot.is_some() || model::is_installed(&self.system.config.model_dir))
-                {
+                let config = &self.system.config;
+                // With neither, nobody has searched here yet, and the first search builds.
+                let is_in_use =
+                    Cache(config.cache_dir.clone()).manifest().is_some() || model::is_installed(&config.model_dir);
+                if is_in_use && let Ok(view) = self.current() {
                     self.system.indexer.tell(indexer::Message::Index { view, trust: Trust::Checksums, waiter: None });
                 }
             }

@@ -165,7 +165,9 @@ impl OnDisk {
             (Some(error), _) if error.code == Code::AssetMissing => Some(error.remedy.clone()),
             (Some(error), _) => Some(format!("The index cannot be built: {error}. {}", error.remedy)),
             (None, Some(index)) if index.fresh => None,
-            (None, Some(index)) if index.damaged => Some("The index is damaged: run `apple-docs index`.".into()),
+            (None, Some(index)) if index.damaged => {
+                Some("The index is damaged: the next search rebuilds it, or run `apple-docs index` now.".into())
+            }
             (None, _) => Some("The next search builds the index, or run `apple-docs index` now.".into()),
         };
         let for_model = match self.model.state {
@@ -207,9 +209,7 @@ fn model_status(config: &Config, view: Option<&View>) -> ModelStatus {
         _ if !model::is_installed(&config.model_dir) => ModelState::NotInstalled,
         _ if !loaded && model::verify(&config.model_dir).is_err() => ModelState::Damaged,
         Some(_) => ModelState::Ready,
-        None if matches!(Cache(config.cache_dir.clone()).try_lock(vector_build::LOCK), Ok(None)) => {
-            ModelState::Building
-        }
+        None if vector_build::is_running(&Cache(config.cache_dir.clone())) => ModelState::Building,
         None => ModelState::VectorsMissing,
     };
     ModelStatus {

@@ -4,17 +4,18 @@
 //! by swapping the manifest. Only names that this module makes are ever deleted.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use super::{
     Index, build,
+    catalog::file,
+    lock::Lock,
     manifest::{self, FileCheck, Manifest},
     mapped::Mapped,
-    progress::{Progress, Report, Stage},
+    progress::Report,
 };
 use crate::{
     corpus::{Corpus, asset},
@@ -24,7 +25,6 @@ use crate::{
 const MANIFEST: &str = "apple-docs.manifest";
 const LOCK: &str = "apple-docs.lock";
 const FOLDER_PREFIX: &str = "apple-docs-index-";
-const LOCK_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug)]
 pub struct Cache(pub PathBuf);
@@ -43,12 +43,18 @@ impl Cache {
         Manifest::decode(&fs::read_to_string(self.0.join(MANIFEST)).ok()?)
     }
 
-    /// Whether every file is as it was written.
+    /// Whether every file is as it was written. One that fails its checksum is removed, so that no process opens it again.
     pub fn is_sound(&self, manifest: &Manifest, trust: Trust) -> bool {
         let folder = self.0.join(&manifest.folder);
         manifest.files.iter().all(|(name, expected)| match trust {
             Trust::Nothing => false,
-            Trust::Checksums => check_of(&folder.join(name)).is_ok_and(|check| check == *expected),
+            Trust::Checksums => match check_of(&folder.join(name)) {
+                Ok(check) if check != *expected => {
+                    let _ = fs::remove_file(folder.join(name));
+                    false
+                }
+                checked => checked.is_ok(),
+            },
             Trust::Sizes => fs::metadata(folder.join(name)).is_ok_and(|file| file.len() == expected.size),
         })
     }
@@ -68,7 +74,7 @@ impl Cache {
     pub fn open_and_sweep(&self, corpus: &Corpus, trust: Trust) -> Option<Index> {
         let index = self.open(corpus, trust)?;
         let has_debris = self.index_folders().any(|folder| folder != index.folder);
-        if has_debris && let Ok(Some(_lock)) = self.try_lock(LOCK) {
+        if has_debris && let Ok(Some(_lock)) = self.lock(LOCK).try_take() {
             self.remove_unpublished();
         }
         Some(index)
@@ -79,40 +85,23 @@ impl Cache {
         if let Some(index) = self.open_and_sweep(corpus, trust) {
             return Ok((index, false));
         }
-        let _lock = self.lock(LOCK, report)?;
-        if let Some(index) = self.open(corpus, trust) {
-            return Ok((index, false));
-        }
-        self.remove_unpublished();
-        let built = self.build_and_publish(corpus, report);
-        self.remove_unpublished();
-        Ok((built?, true))
+        self.lock(LOCK).run(report, || {
+            if let Some(index) = self.open(corpus, trust) {
+                return Ok((index, false));
+            }
+            self.remove_unpublished();
+            let built = self.build_and_publish(corpus, report);
+            self.remove_unpublished();
+            Ok((built?, true))
+        })
     }
 
     pub fn check_writable(&self) -> Result<()> {
-        self.try_lock(LOCK).map(drop)
+        self.lock(LOCK).try_take().map(drop)
     }
 
-    /// Waits for a lock that the system releases when its holder ends, however it ends.
-    pub fn lock(&self, name: &str, report: Report) -> Result<File> {
-        loop {
-            if let Some(lock) = self.try_lock(name)? {
-                return Ok(lock);
-            }
-            report(Progress { stage: Stage::Waiting, done: 0, total: 0 })?;
-            std::thread::sleep(LOCK_POLL);
-        }
-    }
-
-    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
-        fs::create_dir_all(&self.0).on_disk("create the cache folder", &self.0)?;
-        let path = self.0.join(name);
-        let file = File::options().create(true).append(true).open(&path).on_disk("open", &path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(Error::disk("lock", &path, cause)),
-        }
+    pub(super) fn lock(&self, name: &str) -> Lock {
+        Lock(self.0.join(name))
     }
 
     fn build_and_publish(&self, corpus: &Corpus, report: Report) -> Result<Index> {
@@ -127,8 +116,12 @@ impl Cache {
         }
         let mut manifest = Manifest { folder: name, built_at: format!("{now:.0}"), ..built? };
         let mut publish = || -> io::Result<()> {
+            // tantivy makes some of its files private, whatever the umask.
+            let usual = fs::metadata(folder.join(file::ENTRIES))?.permissions();
             for path in asset::entries(&folder).filter(|path| !asset::has_extension(path, "lock")) {
-                File::open(&path)?.sync_all()?;
+                let file = File::open(&path)?;
+                file.set_permissions(usual.clone())?;
+                file.sync_all()?;
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 manifest.files.insert(name, check_of(&path)?);
             }

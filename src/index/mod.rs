@@ -9,6 +9,7 @@ mod catalog;
 mod draft;
 mod entry;
 mod link;
+mod lock;
 pub mod manifest;
 mod mapped;
 pub mod model;

@@ -27,7 +27,7 @@ use crate::{
     parallel,
 };
 
-pub const LOCK: &str = "apple-docs.vectors.lock";
+const LOCK: &str = "apple-docs.vectors.lock";
 const JOURNAL: &str = "apple-docs.vectors.journal";
 const DRAFT: &str = "apple-docs.vectors.draft";
 const BATCH: usize = 32;
@@ -44,6 +44,10 @@ impl Record {
     fn checksum(&self) -> u32 {
         crc32fast::hash(&bytemuck::bytes_of(self)[..size_of::<Self>() - 4]) ^ FORMAT
     }
+}
+
+pub fn is_running(cache: &Cache) -> bool {
+    matches!(cache.lock(LOCK).try_take(), Ok(None))
 }
 
 pub struct VectorBuild<'a> {
@@ -63,10 +67,11 @@ impl VectorBuild<'_> {
         if let Some(vectors) = existing().filter(|_| !journal.exists()) {
             return Ok((vectors, 0));
         }
-        let _lock = self.cache.lock(LOCK, self.report)?;
-        let built = existing().map_or_else(|| self.build(), |vectors| Ok((vectors, 0)))?;
-        let _ = fs::remove_file(journal);
-        Ok(built)
+        self.cache.lock(LOCK).run(self.report, || {
+            let built = existing().map_or_else(|| self.build(), |vectors| Ok((vectors, 0)))?;
+            let _ = fs::remove_file(journal);
+            Ok(built)
+        })
     }
 
     fn build(&self) -> Result<(Vectors, usize)> {

@@ -98,11 +98,14 @@ pub struct Probe<'a> {
 impl Vectors {
     const RECORD: usize = size_of::<Label>() + size_of::<Signs>() + size_of::<u64>() + size_of::<Quantized>();
 
-    /// The vectors that were made for this index.
+    /// The vectors that were made for this index. Where they fail their checksum, they are removed.
     pub fn open(cache: &Path, index: &Index, trust: Trust) -> Option<Self> {
         let vectors = Self::open_any(cache)?;
-        let fits = vectors.header().index_identity == index.manifest.identity;
-        (fits && (trust == Trust::Sizes || vectors.is_sound())).then_some(vectors)
+        if trust != Trust::Sizes && !vectors.is_sound() {
+            let _ = std::fs::remove_file(cache.join(FILE));
+            return None;
+        }
+        (vectors.header().index_identity == index.manifest.identity).then_some(vectors)
     }
 
     pub(super) fn open_any(cache: &Path) -> Option<Self> {
@@ -114,12 +117,6 @@ impl Vectors {
         let is_whole =
             header.format == FORMAT && count.checked_mul(Self::RECORD) == Some(bytes.len() - size_of::<Header>());
         is_whole.then_some(Self { bytes, count, watch })
-    }
-
-    pub fn remove_if_damaged(cache: &Path) {
-        if Self::open_any(cache).is_some_and(|vectors| !vectors.is_sound()) {
-            let _ = std::fs::remove_file(cache.join(FILE));
-        }
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -33,6 +33,16 @@ use crate::{
 };
 
 const MAX_SUBSCRIPTIONS: usize = 1000;
+const METHODS_WITH_PARAMETERS: [&str; 8] = [
+    "initialize",
+    "tools/call",
+    "resources/read",
+    "resources/subscribe",
+    "resources/unsubscribe",
+    "prompts/get",
+    "completion/complete",
+    "logging/setLevel",
+];
 const INSTRUCTIONS: &str = "Apple's real documentation, from the copy that Xcode keeps on this Mac. Use it whenever you write, \
 fix or review code for Apple platforms (Swift, SwiftUI, UIKit, AppKit, any Apple framework, Info.plist keys, entitlements, \
 Xcode): what you remember of these APIs may be out of date or invented, and a call takes about a millisecond.
@@ -166,10 +176,10 @@ impl Server {
             tokio::select! {
                 biased;
                 answer = &mut call => return answer,
-                // A client that cancelled gets no reply, so only a shutdown shows this.
+                // A client that cancelled gets no reply, so this shows only at shutdown or on a reused id.
                 () = context.ct.cancelled() => {
-                    let remedy = "Call again once it has restarted.";
-                    return Err(Error::new(Code::Local, "the server is shutting down", remedy));
+                    let remedy = "Call again, with a new id, once the server runs.";
+                    return Err(Error::new(Code::Local, "the call was stopped", remedy));
                 }
                 Ok(()) = progress.changed() => {
                     let Some((token, step)) = token.clone().zip(*progress.borrow_and_update()) else { continue };
@@ -319,6 +329,16 @@ impl ServerHandler for Server {
     async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Reply<()> {
         lock(&self.interests).subscriptions.remove(&request.uri);
         Ok(())
+    }
+
+    /// rmcp takes a request whose parameters do not parse for one of an unknown method.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Reply<CustomResult> {
+        let method = one_line(&request.method, 60);
+        Err(if METHODS_WITH_PARAMETERS.contains(&method.as_str()) {
+            ErrorData::invalid_params(format!("a parameter of {method} is missing or of the wrong kind"), None)
+        } else {
+            ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("there is no method {method}"), None)
+        })
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {

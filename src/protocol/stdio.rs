@@ -16,7 +16,7 @@ use std::{
 };
 
 use rmcp::{
-    RoleServer,
+    ErrorData, RoleServer,
     model::{ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage},
     transport::Transport,
 };
@@ -201,10 +201,16 @@ impl Transport<RoleServer> for Lines {
         while !self.has_ended && self.unanswered.len() < 2 * QUEUE_LIMIT {
             self.read_line().await;
             match line::parse(&std::mem::take(&mut self.line)) {
-                Parsed::Message(message) => {
-                    self.note(&message);
-                    return Some(*message);
-                }
+                Parsed::Message(message) => match &*message {
+                    JsonRpcMessage::Request(request) if self.unanswered.contains(&request.id) => {
+                        let error = ErrorData::invalid_request("a request with this id is still unanswered", None);
+                        self.queue(&JsonRpcMessage::error(error, Some(request.id.clone())));
+                    }
+                    _ => {
+                        self.note(&message);
+                        return Some(*message);
+                    }
+                },
                 Parsed::Refused(error, id) => self.queue(&JsonRpcMessage::error(error, id)),
                 Parsed::Blank => {}
             }

@@ -202,3 +202,23 @@ fn a_file_that_is_cut_or_garbled_under_a_server_changes_no_answer() {
         }
     }
 }
+
+#[test]
+fn damage_that_status_finds_is_mended_by_the_next_command() {
+    let home = Home::new();
+    let path = index_files(&home).into_iter().find(|path| path.ends_with("namesakes")).unwrap();
+    fs::write(&path, vec![0; fs::read(&path).unwrap().len()]).unwrap();
+    for _ in 0..2 {
+        home.run(&["status"]).prints(0, "Index: damaged");
+    }
+    home.run(&["check", "View"]).prints(0, "available");
+}
+
+#[test]
+fn a_builder_that_is_suspended_is_not_waited_for() {
+    let home = Home::new();
+    home.write("cache/apple-docs.lock", "");
+    let lock = fs::File::open(home.path("cache/apple-docs.lock")).unwrap();
+    lock.lock().unwrap();
+    home.run(&["search", "View"]).fails(4, "suspended");
+}

@@ -101,3 +101,14 @@ fn a_client_that_stops_reading_is_no_longer_read() {
     });
     assert!(server.wait().unwrap().success() && written.into_inner() < OFFERED / 4);
 }
+
+#[test]
+fn an_id_that_is_still_in_flight_is_refused() {
+    let home = Home::new();
+    home.set_bridge("silent");
+    let mut server = home.serve();
+    server.write(call(7, "search_docs", json!({"query": "a", "mode": "semantic"})).trim_end());
+    server.write(call(7, "search_docs", json!({"query": "View"})).trim_end());
+    assert_eq!(server.next_reply().unwrap()["error"]["code"], -32600);
+    server.notify("notifications/cancelled", json!({"requestId": 7}));
+}

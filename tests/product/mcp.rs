@@ -141,6 +141,7 @@ fn no_order_of_messages_and_no_bad_line_ends_the_server() {
         let reply = server.next_reply().unwrap();
         assert_eq!((&reply["error"]["code"], &reply["id"]), (&code.into(), &id));
     }
+    assert_eq!(server.request("resources/read", json!({}))["error"]["code"], -32602);
     assert_eq!(server.request("no/such", json!({}))["error"]["code"], -32601);
     assert_eq!(server.request("tools/call", json!({"name": "no_such"}))["error"]["code"], -32602);
     assert_eq!(server.call("get_document", json!({"uri": "View"}))["data"]["title"], "View");
