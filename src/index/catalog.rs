@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use fst::{Automaton, IntoStreamer, Streamer};
+use fst::{Automaton, IntoStreamer, Streamer, automaton::Str, raw::Output};
 
 use super::{Entry, Id, NONE, Shape, Signature, flag, mapped::Mapped};
 use crate::{corpus::Support, text::fold};
@@ -136,14 +136,32 @@ impl Catalog {
         self.names.get(key).map_or(&[], |place| self.namesakes_at(place))
     }
 
-    /// Visits the names that an automaton accepts, in order, while `visit` says to go on.
-    pub fn each_name<'a>(&'a self, pattern: impl Automaton, mut visit: impl FnMut(&[u8], &'a [Id]) -> bool) {
-        let mut stream = self.names.search(pattern).into_stream();
-        while let Some((key, place)) = stream.next() {
-            if !visit(key, self.namesakes_at(place)) {
-                break;
+    /// The first `most` names that start so, in order: each one's length and its symbols.
+    pub fn names_starting(&self, start: &str, most: usize) -> Vec<(usize, &[Id])> {
+        let mut stream = self.names.search(Str::new(start).starts_with()).into_stream();
+        let next = || stream.next().map(|(key, place)| (key.len(), self.namesakes_at(place)));
+        std::iter::from_fn(next).take(most).collect()
+    }
+
+    /// The names that an automaton accepts, with their symbols. fst's own stream decodes a node
+    /// before it asks the automaton, which is slow where most are turned down.
+    pub fn names_accepted<A: Automaton>(&self, pattern: &A) -> Vec<(Vec<u8>, &[Id])> {
+        let fst = self.names.as_fst();
+        let mut found = Vec::new();
+        let mut pending = vec![(fst.root().addr(), Output::zero(), pattern.start(), Vec::new())];
+        while let Some((address, output, state, key)) = pending.pop() {
+            let node = fst.node(address);
+            for step in node.transitions() {
+                let next = pattern.accept(&state, step.inp);
+                if pattern.can_match(&next) {
+                    pending.push((step.addr, output.cat(step.out), next, [&key[..], &[step.inp]].concat()));
+                }
+            }
+            if node.is_final() && pattern.is_match(&state) {
+                found.push((key, self.namesakes_at(output.cat(node.final_output()).value())));
             }
         }
+        found
     }
 
     pub fn keyed(&self, key: Key) -> impl Iterator<Item = Id> + use<'_> {

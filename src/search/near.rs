@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fst::{Automaton, automaton::Str};
+use fst::Automaton;
 
 use super::resolve::{Match, Resolver};
 use crate::{
@@ -68,27 +68,24 @@ impl Resolver<'_> {
         let mut edits = Edits { positions: [0; 256], length: key.len(), budget: if key.len() < 8 { 1 } else { 2 } };
         key.bytes().enumerate().for_each(|(at, byte)| edits.positions[usize::from(byte)] |= 1 << at);
         let mut found = Vec::new();
-        self.catalog.each_name(&edits, |other, ids| {
-            let distance = strsim::osa_distance(&key, &String::from_utf8_lossy(other)) as f32;
+        for (other, ids) in self.catalog.names_accepted(&edits) {
+            let distance = strsim::osa_distance(&key, &String::from_utf8_lossy(&other)) as f32;
             let same_case = |id: Id| {
                 self.catalog.signature(id).base.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase)
             };
             found.extend(ids.iter().take(4).map(|&id| self.plain(id, f32::from(same_case(id)) * 2.0 - 4.0 * distance)));
-            true
-        });
+        }
         self.pages_sorted(found)
     }
 
     pub fn by_prefix(&self, prefix: &str) -> Vec<Match> {
-        let (key, mut found, mut names) = (fold(prefix), Vec::new(), 0);
-        self.catalog.each_name(Str::new(&key).starts_with(), |other, ids| {
+        let (key, mut found) = (fold(prefix), Vec::new());
+        for (length, ids) in self.catalog.names_starting(&key, PREFIX_NAMES) {
             let bonus = |id: Id| {
-                f32::from(self.catalog.title(id).starts_with(prefix)) * 4.0 + f32::from(other.len() == key.len()) * 4.0
+                f32::from(self.catalog.title(id).starts_with(prefix)) * 4.0 + f32::from(length == key.len()) * 4.0
             };
             found.extend(ids.iter().take(if self.exhaustive { 50 } else { 2 }).map(|&id| self.plain(id, bonus(id))));
-            names += 1;
-            names < PREFIX_NAMES
-        });
+        }
         self.pages_sorted(found)
     }
 
