@@ -262,7 +262,7 @@ impl Checker<'_> {
         };
         let resolution = resolver.resolve(mention);
         if mention.is_capitalized() && resolution.is_unanchored && resolver.types(mention.path[0].name).is_empty() {
-            finding.advise(&format!("Nor is the type {}.", one_line(mention.path[0].name, 100)));
+            finding.advise(&format!("The type {} is not in it either.", one_line(mention.path[0].name, 100)));
         }
         let ids: Vec<Id> = match resolution.owners.first() {
             Some(&owner) if resolution.matches.is_empty() => {

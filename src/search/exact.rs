@@ -64,8 +64,16 @@ impl Resolver<'_> {
         if resolution.is_unanchored && !starts_at_variable {
             return Vec::new();
         }
-        let mut found = resolution.matches;
-        found.retain(|found| self.is_written_as(found.id, mention));
+        let mut found: Vec<Match> = Vec::new();
+        for candidate in resolution.matches {
+            // A modifier has hundreds of copies, and judging a call reads each one's row.
+            let is_on_other_type =
+                found.first().is_some_and(|first| catalog.owner(first.id) != catalog.owner(candidate.id));
+            let is_needless = is_on_other_type && catalog.entry(candidate.id).has(flag::COPY);
+            if !is_needless && self.is_written_as(candidate.id, mention) {
+                found.push(candidate);
+            }
+        }
         // `view.frame` is the property where there is one, and not the method `frame(for:)`.
         if mention.path.len() > 1 && found.iter().any(|found| catalog.title(found.id) == last.name) {
             found.retain(|found| catalog.signature(found.id).labels.is_none() || found.through.is_some());

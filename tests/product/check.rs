@@ -64,7 +64,7 @@ fn each_row_of_the_verdict_table() {
         (r"@Environment(\.crate)", "iOS 15", "unavailable", r"Its argument `\.crate` needs iOS 17"),
         (".slant()", "iOS 15", "unavailable", "Text.slant() is available"),
         ("import SwiftUI", "", "available", ""),
-        ("Crate.lid", "", "not_found", "Nor is the type Crate"),
+        ("Crate.lid", "", "not_found", "The type Crate is not in it"),
         ("Loose", "iOS 15", "unknown", ""),
         ("Loose", "", "available", ""),
         ("URLSession.fetchJSON", "", "not_found", "Not in this documentation"),
