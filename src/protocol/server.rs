@@ -33,16 +33,9 @@ use crate::{
 };
 
 const MAX_SUBSCRIPTIONS: usize = 1000;
-const METHODS_WITH_PARAMETERS: [&str; 8] = [
-    "initialize",
-    "tools/call",
-    "resources/read",
-    "resources/subscribe",
-    "resources/unsubscribe",
-    "prompts/get",
-    "completion/complete",
-    "logging/setLevel",
-];
+/// The methods with required parameters: those of both eras, and those that the stateless one dropped.
+const LASTING_METHODS: [&str; 4] = ["tools/call", "resources/read", "prompts/get", "completion/complete"];
+const OLDER_METHODS: [&str; 4] = ["initialize", "resources/subscribe", "resources/unsubscribe", "logging/setLevel"];
 const INSTRUCTIONS: &str = "Apple's real documentation, from the copy that Xcode keeps on this Mac. Use it whenever you write, \
 fix or review code for Apple platforms (Swift, SwiftUI, UIKit, AppKit, any Apple framework, Info.plist keys, entitlements, \
 Xcode): what you remember of these APIs may be out of date or invented, and a call takes about a millisecond.
@@ -111,6 +104,10 @@ pub struct Server {
 type Context = RequestContext<RoleServer>;
 type Reply<T> = Result<T, ErrorData>;
 
+fn is_stateless(context: &Context) -> bool {
+    context.meta.protocol_version().is_some()
+}
+
 fn lock(interests: &Mutex<Interests>) -> MutexGuard<'_, Interests> {
     interests.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -150,7 +147,7 @@ impl Server {
     }
 
     fn toolsets(&self, context: &Context) -> &watch::Sender<Toolsets> {
-        if context.meta.protocol_version().is_some() { &self.shared.stateless_toolsets } else { &self.toolsets }
+        if is_stateless(context) { &self.shared.stateless_toolsets } else { &self.toolsets }
     }
 
     /// Forwards notices for as long as a connection of the `initialize` era lasts.
@@ -332,9 +329,11 @@ impl ServerHandler for Server {
     }
 
     /// rmcp takes a request whose parameters do not parse for one of an unknown method.
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Reply<CustomResult> {
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Reply<CustomResult> {
         let method = one_line(&request.method, 60);
-        Err(if METHODS_WITH_PARAMETERS.contains(&method.as_str()) {
+        let exists =
+            LASTING_METHODS.contains(&&*method) || OLDER_METHODS.contains(&&*method) && !is_stateless(&context);
+        Err(if exists {
             ErrorData::invalid_params(format!("a parameter of {method} is missing or of the wrong kind"), None)
         } else {
             ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("there is no method {method}"), None)
