@@ -95,7 +95,6 @@ impl IndexOrder {
     fn run(self, config: &Config, report: Report) -> Result<(Snapshot, bool)> {
         let View { corpus, model, .. } = self.view;
         let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&corpus, self.trust, report)?;
-
         let has_model = model::is_installed(&config.model_dir);
         let vectors = Vectors::open(&config.cache_dir, &index, self.trust).filter(|_| has_model).map(Arc::new);
         Ok((Snapshot { corpus, index: Arc::new(index), vectors, model }, rebuilt))

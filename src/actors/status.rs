@@ -89,7 +89,7 @@ impl Call<'_> {
         let system = self.system;
         let view = corpus::view(system).await;
         let (config, seen) = (system.config.clone(), view.clone());
-        let on_disk = tokio::task::spawn_blocking(move || OnDisk::inspect(&config, seen));
+        let on_disk = tokio::task::spawn_blocking(move || DiskState::inspect(&config, seen));
         let servers = bridge::other_servers(&system.config.cache_dir);
         let (bridge, playbook) = tokio::join!(
             self.bridge_status(probing, &servers),
@@ -103,7 +103,7 @@ impl Call<'_> {
                 remedies.push(error.remedy.clone());
             }
         }
-        let OnDisk { obstacle, index, model } = on_disk;
+        let DiskState { obstacle, index, model } = on_disk;
         Ok(Status {
             searchable: obstacle.is_none(),
             remedies,
@@ -142,14 +142,14 @@ impl Call<'_> {
     }
 }
 
-struct OnDisk {
+struct DiskState {
     /// Why a search would fail.
     obstacle: Option<Error>,
     index: Option<IndexStatus>,
     model: ModelStatus,
 }
 
-impl OnDisk {
+impl DiskState {
     fn inspect(config: &Config, view: Result<View>) -> Self {
         let obstacle = match &view {
             Ok(View { snapshot: Some(_), .. }) => None,

@@ -47,7 +47,7 @@ pub struct ModelFile {
     pub size: u64,
     /// Checked on download, where the bytes come from someone else.
     sha256: &'static str,
-    /// Checked at each load, in a tenth of the time.
+    /// Checked at each load, because it is faster.
     hash: u64,
 }
 

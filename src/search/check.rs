@@ -154,7 +154,7 @@ impl Checker<'_> {
         let distinct = self.distinct(&meant);
         let agree = distinct.iter().all(|found| self.verdict(found) == self.verdict(first));
         let finding = if agree {
-            self.with_context(self.finding(name.into(), first)?, &meant)
+            self.with_context(self.finding(name.into(), first)?, name, &meant)
         } else {
             Finding::unplaced(name, Verdict::Ambiguous, AMBIGUOUS.into())
         };
@@ -230,9 +230,8 @@ impl Checker<'_> {
     }
 
     /// Adds what the code around the name changes: the members among its arguments, and a receiver left unsaid.
-    fn with_context(&self, mut finding: Finding, meant: &[Match]) -> Finding {
-        let name = finding.name.clone();
-        let Some(mention) = mention::mentions(&name).into_iter().next() else { return finding };
+    fn with_context(&self, mut finding: Finding, name: &str, meant: &[Match]) -> Finding {
+        let Some(mention) = mention::mentions(name).into_iter().next() else { return finding };
         if finding.verdict == Verdict::Unavailable {
             let is_usable = |other: &&Match| self.verdict(other) == Verdict::Available;
             if let Some(other) = self.resolver.on_other_receivers(&mention, meant[0].id).iter().find(is_usable) {

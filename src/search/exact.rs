@@ -2,7 +2,7 @@
 
 use super::{
     mention::{self, Call, Mention, Segment, Sigil},
-    resolve::{AS_LIKELY, Match, Resolver, sort},
+    resolve::{AS_LIKELY, Match, Resolver},
     spelling::{LabelFit, label_fit},
 };
 use crate::{
@@ -133,7 +133,7 @@ impl Resolver<'_> {
             overloads.map(|found| self.declaration(found.id)).collect::<Vec<_>>().join(" ")
         });
         let look_up = |value: &str| {
-            let argument = mention::mentions(value).into_iter().next().filter(|_| value.starts_with(['.', '\\']))?;
+            let argument = mention::mentions(value).into_iter().next()?;
             let (sign, types) = match argument.sigil {
                 Sigil::Dot => (".", declarations.as_str()),
                 // Other key paths are mostly into the user's own types.
@@ -143,7 +143,7 @@ impl Resolver<'_> {
             let name = argument.path[0].name;
             name.starts_with(char::is_alphabetic).then(|| (format!("{sign}{name}"), self.members_of_any(types, name)))
         };
-        call.values().filter_map(look_up).take(MAX_INNER_NAMES).collect()
+        call.values().filter(|value| value.starts_with(['.', '\\'])).filter_map(look_up).take(MAX_INNER_NAMES).collect()
     }
 
     /// The members of that name on the types that stand in `code`.
@@ -173,7 +173,6 @@ impl Resolver<'_> {
                 && entry.shape() == catalog.entry(found).shape()
                 && owner.is_some_and(|owner| catalog.entry(owner).has(flag::IN_VOCABULARY))
         });
-        sort(&mut others);
         others
     }
 

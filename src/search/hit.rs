@@ -114,7 +114,10 @@ impl Snapshot {
 /// On one line. A macro's roles are cut before its name and parameters are.
 pub(super) fn brief_declaration(code: &str, limit: usize) -> String {
     let line = one_line(code, usize::MAX);
-    match line.find(" macro ").filter(|_| line.len() > limit && line.starts_with('@')) {
+    if line.len() <= limit {
+        return line;
+    }
+    match line.find(" macro ").filter(|_| line.starts_with('@')) {
         Some(keyword) => one_line(&format!("…{}", &line[keyword..]), limit),
         None => one_line(&line, limit),
     }

@@ -18,7 +18,6 @@ use crate::{
 };
 
 const MAX_QUERY_BYTES: usize = 32 << 10;
-
 /// A namesake this far below the likeliest comes after the pages that speak of the name.
 const UNLIKELY: f32 = 7.0;
 /// A type whose name is in more pages than this, such as `Data`, is followed by its members and not by those pages.

@@ -82,7 +82,7 @@ struct NameFilter<'a> {
 impl<'a> NameFilter<'a> {
     fn new(filter: &'a str) -> Self {
         let words: Vec<String> = words::words(filter).map(fold).collect();
-        Self { sign: if words.is_empty() { filter.trim() } else { "" }, words, needs_all_words: true }
+        Self { sign: filter.trim(), words, needs_all_words: true }
     }
 
     fn passes(&self, title: &str) -> bool {

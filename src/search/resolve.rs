@@ -266,7 +266,6 @@ impl<'a> Resolver<'a> {
         let Some(&first) = found.matches.first().filter(|first| self.catalog.entry(first.id).shape().is_type()) else {
             return;
         };
-
         let mut initializers = self.members(&[first], &Segment { name: "init", call: Some(call.clone()) });
         initializers.retain(|init| label_fit(call, &self.catalog.signature(init.id)) != LabelFit::Differs);
         let shift = first.score - initializers.first().map_or(0.0, |best| best.score)

@@ -25,7 +25,6 @@ use crate::{
 
 const SEARCH: &str = "DocumentationSearch";
 const OPEN_WORKSPACE: &str = "XcodeOpenWorkspace";
-
 const BRIEF_WAIT: Duration = Duration::from_secs(1);
 const PROBE_WAIT: Duration = Duration::from_millis(2500);
 /// How long a person gets to answer Xcode's prompt.
