@@ -6,8 +6,8 @@ use std::{
 };
 
 use crate::{
-    corpus::target::Target,
     error::{Error, Result},
+    model::target::Target,
 };
 
 const ASSET_ROOT: &str = "/System/Library/AssetsV2/com_apple_MobileAsset_AppleDeveloperDocumentation";

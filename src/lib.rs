@@ -1,19 +1,21 @@
 //! Apple's documentation from the copy that Xcode keeps on disk, as a CLI and an MCP server.
 //!
-//! Imports point down this list: `cli`, `protocol`, `render`, `actors`, `search`, `index`, `corpus`.
+//! Imports point down this list: `cli`, `protocol`, `render`, `actors`, `query`, `resolve`, `index`, `sources`, `model`.
 
 pub mod actors;
 pub mod cli;
 pub mod config;
-pub mod corpus;
 pub mod digest;
 pub mod error;
 pub mod index;
+pub mod model;
 mod parallel;
 pub mod playbook;
 pub mod protocol;
+pub mod query;
 pub mod render;
-pub mod search;
+pub mod resolve;
+pub mod sources;
 pub mod text;
 
 #[global_allocator]

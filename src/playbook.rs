@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::{
     config::Config,
-    corpus::asset::{self, Stamp},
     error::{Error, OnDisk, Result},
+    sources::xcode_asset::locate::{self, Stamp},
     text::{one_line, read_file},
 };
 
@@ -37,11 +37,14 @@ pub fn files(folder: &Path) -> Files {
     let topic = |path: std::path::PathBuf| {
         let name = path.file_stem()?.to_str().filter(|name| !name.starts_with('.'))?.to_owned();
         let stays_inside = path.canonicalize().ok()?.starts_with(&inside);
-        Some((Some(name), Stamp::of(&path).filter(|_| stays_inside && asset::has_extension(&path, "md"))?))
+        Some((Some(name), Stamp::of(&path).filter(|_| stays_inside && locate::has_extension(&path, "md"))?))
     };
     let main =
-        asset::entries(folder).find(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE)));
-    asset::entries(&references).filter_map(topic).chain(main.and_then(|path| Some((None, Stamp::of(&path)?)))).collect()
+        locate::entries(folder).find(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE)));
+    locate::entries(&references)
+        .filter_map(topic)
+        .chain(main.and_then(|path| Some((None, Stamp::of(&path)?))))
+        .collect()
 }
 
 pub fn read(config: &Config, topic: Option<&str>) -> Result<Playbook> {

@@ -11,19 +11,18 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use apple_docs::{
     config::Config,
-    corpus::{Corpus, Sources},
     error::{Error, Result},
     index::{
-        cache::{Cache, Trust},
-        model::LazyModel,
-        vectors::Vectors,
+        embeddings::model::LazyModel,
+        embeddings::vectors::Vectors,
+        store::cache::{Cache, Trust},
     },
-    search::{
-        Snapshot,
-        local::Query,
-        rank,
+    query::Snapshot,
+    query::search::{
+        Query, rank,
         weights::{SIGNALS, Signal, Signals, score},
     },
+    sources::{Corpus, Sources},
 };
 use clap::Parser;
 use support::judged::{self, Case, Places};

@@ -89,7 +89,7 @@ impl<M: Send + 'static> Address<M> {
         answer.await.unwrap_or_else(|_| Err(Error::internal("an actor failed during this call")))
     }
 
-    pub(super) fn attach(&self, actor: ActorRef<Letter<M>>) {
+    pub fn attach(&self, actor: ActorRef<Letter<M>>) {
         let held = {
             let mut mailbox = self.mailbox();
             mailbox.actor = Some(actor);
@@ -98,7 +98,7 @@ impl<M: Send + 'static> Address<M> {
         held.into_iter().for_each(|message| self.tell(message));
     }
 
-    pub(super) fn close(&self) {
+    pub fn close(&self) {
         let mut mailbox = self.mailbox();
         mailbox.is_closed = true;
         let let_go = (mailbox.actor.take(), std::mem::take(&mut mailbox.held));
@@ -108,7 +108,7 @@ impl<M: Send + 'static> Address<M> {
 
     /// An empty letter makes the actor panic.
     #[cfg(test)]
-    pub(super) fn crash(&self) {
+    pub fn crash(&self) {
         let letter = Letter { message: None, address: Self(self.0.clone()) };
         assert!(self.mailbox().actor.as_ref().unwrap().send_message(letter).is_ok());
     }
@@ -118,7 +118,7 @@ impl<M: Send + 'static> Address<M> {
     }
 }
 
-pub(super) struct Host<R>(pub PhantomData<fn() -> R>);
+pub struct Host<R>(pub PhantomData<fn() -> R>);
 
 impl<R: Role> Actor for Host<R> {
     type Msg = Letter<R::Message>;

@@ -18,14 +18,12 @@ use crate::{
     config::Config,
     error::{Code, Error, Result},
     index::{
-        cache::{Cache, Trust},
-        model,
-        progress::{Progress, Report},
-        vector_build::VectorBuild,
-        vectors::Vectors,
+        embeddings::{model, vector_build::VectorBuild, vectors::Vectors},
+        progress::{OnProgress, Progress},
+        store::cache::{Cache, Trust},
     },
     parallel,
-    search::Snapshot,
+    query::Snapshot,
 };
 
 /// A background build of vectors that failed is not tried again sooner.
@@ -92,7 +90,7 @@ struct IndexOrder {
 }
 
 impl IndexOrder {
-    fn run(self, config: &Config, report: Report) -> Result<(Snapshot, bool)> {
+    fn run(self, config: &Config, report: OnProgress) -> Result<(Snapshot, bool)> {
         let View { corpus, model, .. } = self.view;
         let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&corpus, self.trust, report)?;
         let has_model = model::is_installed(&config.model_dir);
@@ -164,7 +162,7 @@ impl Indexer {
             Some(_) => self.queued.push_back((order, waiter)),
             None => {
                 let (to_run, config) = (order.clone(), self.system.config.clone());
-                let work = move |report: Report| to_run.run(&config, report);
+                let work = move |report: OnProgress| to_run.run(&config, report);
                 self.index_job = Some((order, self.launch(waiter, work, Message::IndexEnded)));
             }
         }
@@ -183,7 +181,7 @@ impl Indexer {
             return job.audience.waiters().extend(waiter);
         }
         let cache = Cache(self.system.config.cache_dir.clone());
-        let work = move |report: Report| {
+        let work = move |report: OnProgress| {
             // In the background, half the cores stay free for searches.
             let threads = if is_upkeep { (parallel::cores() / 2).max(1) } else { parallel::cores() };
             let Snapshot { corpus, index, model, .. } = &snapshot;
@@ -196,7 +194,7 @@ impl Indexer {
     fn launch<T: Send + 'static>(
         &self,
         waiter: Option<Waiter<T>>,
-        work: impl FnOnce(Report) -> Result<(Snapshot, T)> + Send + 'static,
+        work: impl FnOnce(OnProgress) -> Result<(Snapshot, T)> + Send + 'static,
         ended: fn(CancellationToken, Result<(Snapshot, T)>) -> Message,
     ) -> Job<T> {
         let (audience, token) = (Audience::new(waiter), self.system.stopping.child_token());

@@ -3,26 +3,22 @@
 //! Invariants: no handler waits or searches; a call's work runs on a bounded pool against an immutable
 //! snapshot; every front goes through [`System::call`]; only the bridge's client names rmcp.
 
-mod address;
+pub mod address;
 pub mod bridge;
-mod corpus;
-mod front;
-mod indexer;
+pub mod corpus;
+pub mod front;
+pub mod indexer;
 pub mod metrics;
-mod playbook;
-mod request;
-mod routing;
-mod searching;
-pub mod status;
-mod supervisor;
+pub mod playbook;
+pub mod supervisor;
 #[cfg(test)]
 mod tests;
 
 use std::{sync::Arc, time::Duration};
 
 pub use front::QUEUE_LIMIT;
+pub use front::request::{Answer, Built, Marked, Request, XcodeDocuments};
 use ractor::{Actor, ActorRef};
-pub use request::{Answer, Built, Marked, Request, XcodeDocuments};
 use tokio::sync::{Semaphore, broadcast, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

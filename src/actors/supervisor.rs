@@ -13,6 +13,7 @@ use super::{
     indexer::Indexer,
     playbook::PlaybookKeeper,
 };
+use crate::error::Result;
 
 #[derive(Clone, Copy)]
 enum Child {
@@ -23,9 +24,9 @@ enum Child {
     Playbook,
 }
 
-pub(super) struct Supervisor;
+pub struct Supervisor;
 
-pub(super) struct Children {
+pub struct Children {
     system: Arc<System>,
     running: HashMap<ActorId, (Child, &'static str)>,
 }

@@ -1,7 +1,11 @@
 //! Panics, which no input can be relied on to cause.
 
-use super::{corpus::Lane, status::Probing, *};
-use crate::{parallel, search::local::Query};
+use super::{
+    corpus::Lane,
+    front::{routing, status::Probing},
+    *,
+};
+use crate::{parallel, query::search::Query};
 
 async fn start(folder: &tempfile::TempDir) -> Running {
     let scratch = folder.path().to_owned();

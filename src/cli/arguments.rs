@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::register::Client;
-use crate::search::{
-    hit::{self, Mode},
-    members,
+use crate::query::{
+    list_members,
+    search::hit::{self, Mode},
 };
 
 const EXAMPLES: &str = "\
@@ -97,7 +97,7 @@ pub enum Command {
         #[arg(long)]
         target: Option<String>,
         /// How many members
-        #[arg(long, default_value_t = members::DEFAULT_LIMIT)]
+        #[arg(long, default_value_t = list_members::DEFAULT_LIMIT)]
         limit: usize,
         /// Skip this many
         #[arg(long, default_value_t = 0)]

@@ -21,13 +21,19 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use self::arguments::{Arguments, Command};
 use crate::{
-    actors::{Answer, Lifetime, Request, Running, System, status::Probing},
+    actors::{
+        Lifetime, Running, System,
+        front::{
+            request::{Answer, Request},
+            status::Probing,
+        },
+    },
     config::Config,
-    corpus::asset,
     error::{Code, Error, OnDisk, Result},
     protocol,
+    query::{list_members::MembersRequest, read_page::PageRequest, search::Query},
     render::{Markdown, Reader},
-    search::{local::Query, members::MembersRequest, page::PageRequest},
+    sources::xcode_asset::locate,
     text::split_list,
 };
 
@@ -203,11 +209,11 @@ fn project_to_approve(typed: &Path) -> Result<PathBuf> {
     };
     let path = typed.canonicalize().map_err(|_| refuse("does not exist"))?;
     let endings = ["xcworkspace", "xcodeproj"];
-    if endings.iter().any(|ending| asset::has_extension(&path, ending)) {
+    if endings.iter().any(|ending| locate::has_extension(&path, ending)) {
         return Ok(path);
     }
     let inside =
-        |ending: &str| asset::entries(&path).filter(|entry| asset::has_extension(entry, ending)).collect::<Vec<_>>();
+        |ending: &str| locate::entries(&path).filter(|entry| locate::has_extension(entry, ending)).collect::<Vec<_>>();
     match endings.into_iter().map(inside).find(|found| !found.is_empty()).as_deref() {
         Some([only]) => Ok(only.clone()),
         Some(_) => Err(refuse("holds several projects")),

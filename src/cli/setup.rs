@@ -9,9 +9,9 @@ use crate::{
     config,
     error::{Code, Error, OnDisk, Result},
     index::{
-        cache,
-        model::{FILES, ModelFile, REPOSITORY, REVISION},
+        embeddings::model::{FILES, ModelFile, REPOSITORY, REVISION},
         progress::{Progress, Stage},
+        store::cache,
     },
 };
 

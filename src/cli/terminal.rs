@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{
     error::{Error, OnDisk, Result},
-    index::words::{self, Analyzer, Term},
+    index::fulltext::words::{self, Analyzer, Term},
 };
 
 const MAX_WIDTH: usize = 120;

@@ -3,32 +3,29 @@
 //! Invariants: an open index never changes; it holds no text that a reply shows as a page's, apart from
 //! titles; and nothing here knows of queries, tokio, ractor or rmcp.
 
-mod build;
-pub mod cache;
-mod catalog;
-mod draft;
-mod entry;
-mod link;
-mod lock;
-pub mod manifest;
-mod mapped;
-pub mod model;
-mod passages;
+pub mod build;
+pub mod catalog;
+pub mod embeddings;
+pub mod fulltext;
 pub mod progress;
-pub mod text;
-mod text_writer;
-pub mod vector_build;
-pub mod vectors;
+pub mod store;
 pub mod vocabulary;
-pub mod words;
 
 use std::{io, path::PathBuf, sync::OnceLock};
 
-pub use catalog::{Catalog, Key};
-pub use entry::{Entry, Id, NONE, Shape, Signature, flag, name_key};
 use rustc_hash::FxHashMap;
 
-use self::{manifest::Manifest, mapped::Watch, text::TextIndex};
+use self::{
+    catalog::{
+        Catalog,
+        entry::{Id, NONE},
+    },
+    fulltext::TextIndex,
+    store::{
+        manifest::{self, Manifest},
+        mapped::Watch,
+    },
+};
 use crate::text::fold;
 
 pub struct Index {

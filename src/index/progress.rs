@@ -30,4 +30,4 @@ pub struct Progress {
 }
 
 /// Hears of progress, and stops the work by failing.
-pub type Report<'a> = &'a (dyn Fn(Progress) -> Result<()> + Sync);
+pub type OnProgress<'a> = &'a (dyn Fn(Progress) -> Result<()> + Sync);

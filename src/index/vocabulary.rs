@@ -3,7 +3,7 @@
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
-use crate::corpus::uri;
+use crate::model::uri;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/vocabulary");
 

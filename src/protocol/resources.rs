@@ -10,11 +10,17 @@ use rmcp::{
 };
 
 use crate::{
-    actors::{Answer, Request, System, status::Probing},
-    error::{Code, Error},
+    actors::{
+        System,
+        front::{
+            request::{Answer, Request},
+            status::Probing,
+        },
+    },
+    error::{Code, Error, Result},
     playbook::Playbook,
+    query::read_page::PageRequest,
     render::{Markdown, Reader},
-    search::page::PageRequest,
 };
 
 pub const STATUS: &str = "apple-docs://status";

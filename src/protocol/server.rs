@@ -26,7 +26,11 @@ use super::{
     toolsets::{Toolset, Toolsets},
 };
 use crate::{
-    actors::{Answer, Marked, Request, System, bridge::State},
+    actors::{
+        System,
+        bridge::State,
+        front::request::{Answer, Marked, Request},
+    },
     error::{Code, Error, Result},
     render::{Markdown, Reader},
     text::one_line,

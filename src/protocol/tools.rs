@@ -11,20 +11,22 @@ use super::{
     toolsets::{Toolset, Toolsets},
 };
 use crate::{
-    actors::{
-        Built, Marked, Request, XcodeDocuments,
+    actors::front::{
+        request::{Built, Marked, Request, XcodeDocuments},
         status::{Probing, Status},
     },
     config::Config,
     error::Result,
     playbook::Playbook,
-    search::{
+    query::{
         check::Checks,
-        frameworks::Frameworks,
-        hit::{self, Results},
-        local::Query,
-        members::{self, Members, MembersRequest},
-        page::{self, Document, PageRequest},
+        list_frameworks::Frameworks,
+        list_members::{self, Members, MembersRequest},
+        read_page::{self, Document, PageRequest},
+        search::{
+            Query,
+            hit::{self, Results},
+        },
     },
 };
 
@@ -32,13 +34,13 @@ pub struct Spec {
     pub name: &'static str,
     title: &'static str,
     description: &'static str,
-    pub(super) toolset: Toolset,
-    pub(super) parameters: &'static [Parameter],
+    pub toolset: Toolset,
+    pub parameters: &'static [Parameter],
     /// The last word of the envelope's `schema`.
     pub output: &'static str,
     pub output_schema: fn() -> Map<String, Value>,
     /// `None` for the tool that the server answers by itself.
-    pub(super) request: Option<fn(&Arguments, &Config) -> Result<Request>>,
+    pub request: Option<fn(&Arguments, &Config) -> Result<Request>>,
 }
 
 const TARGET: Parameter =
@@ -106,7 +108,7 @@ pub const TOOLS: &[Spec] = &[
         request: Some(|given, _| {
             Ok(Request::Page(PageRequest {
                 address: given.text("uri").unwrap_or_default(),
-                max_chars: given.count("max_chars").unwrap_or(page::DEFAULT_MAX_CHARS),
+                max_chars: given.count("max_chars").unwrap_or(read_page::DEFAULT_MAX_CHARS),
                 offset: given.count("offset").unwrap_or(0),
                 section: given.text("section"),
                 find: given.text("find"),
@@ -152,9 +154,9 @@ pub const TOOLS: &[Spec] = &[
                 filter: given.text("filter").unwrap_or_default(),
                 inherited: given.flag("inherited"),
                 target: config.target_or_default(given.text("target"))?,
-                limit: given.count("limit").unwrap_or(members::DEFAULT_LIMIT),
+                limit: given.count("limit").unwrap_or(list_members::DEFAULT_LIMIT),
                 offset: given.count("offset").unwrap_or(0),
-                max_bytes: Some(members::REPLY_BYTES),
+                max_bytes: Some(list_members::REPLY_BYTES),
             }))
         }),
     },
@@ -231,7 +233,7 @@ pub const TOOLS: &[Spec] = &[
 ];
 
 impl Spec {
-    pub(super) fn describe(&self) -> Tool {
+    pub fn describe(&self) -> Tool {
         // Only these two change anything that a client can see. None deletes a user's data or leaves the machine.
         let is_read_only = !matches!(self.name, "build_index" | "manage_toolsets");
         let annotations = ToolAnnotations::with_title(self.title)

@@ -8,15 +8,15 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::{
-    actors::{Answer, Built, Marked},
-    corpus::uri,
+    actors::front::request::{Answer, Built, Marked},
+    model::uri,
     playbook::Playbook,
-    search::{
+    query::{
         check::{Checks, Finding},
-        frameworks::Frameworks,
-        hit::{Hit, Results, Source},
-        members::{Member, Members},
-        page::Document,
+        list_frameworks::Frameworks,
+        list_members::{Member, Members},
+        read_page::Document,
+        search::hit::{Hit, Results, Source},
     },
     text::shell_quote,
 };

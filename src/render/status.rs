@@ -5,8 +5,8 @@ use std::fmt::{self, Formatter};
 use super::spelled;
 use crate::actors::{
     bridge::{Report, State},
+    front::status::{IndexStatus, ModelState, ModelStatus, Status},
     metrics::Figures,
-    status::{IndexStatus, ModelState, ModelStatus, Status},
 };
 
 pub fn status(f: &mut Formatter, status: &Status) -> fmt::Result {

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use apple_docs::corpus::asset::entries;
+use apple_docs::sources::xcode_asset::locate::entries;
 use serde_json::json;
 
 use crate::home::{Home, PROGRAM, Ran, eventually, many_rows};

@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use apple_docs::{corpus::asset, index::vocabulary::Vocabulary};
+use apple_docs::{index::vocabulary::Vocabulary, sources::xcode_asset::locate as asset};
 use serde_json::{Value, json};
 
 use crate::{

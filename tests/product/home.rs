@@ -174,9 +174,9 @@ impl Home {
 }
 
 pub fn sample_rows() -> Vec<Value> {
-    let corpus = apple_docs::corpus::Corpus::open(Default::default()).unwrap();
+    let corpus = apple_docs::sources::Corpus::open(Default::default()).unwrap();
     let mut rows = Vec::new();
-    let keep = |row: Option<(_, apple_docs::corpus::Row)>| {
+    let keep = |row: Option<(_, apple_docs::sources::xcode_asset::row::Row)>| {
         let (_, row) = row.unwrap();
         rows.push(
             json!({"uri": row.uri, "title": row.title, "framework": row.framework, "kind": row.kind, "role": row.role,

@@ -8,8 +8,8 @@ use std::{
 };
 
 use apple_docs::{
-    corpus::asset::entries,
-    index::model::{FILES, Model, REVISION},
+    index::embeddings::model::{FILES, Model, REVISION},
+    sources::xcode_asset::locate::entries,
 };
 use serde_json::json;
 

@@ -3,12 +3,18 @@
 use std::sync::{Arc, LazyLock};
 
 use apple_docs::{
-    corpus::{Corpus, Row, layout, target::Target, uri::Uri},
     index::{
-        cache::{Cache, Trust},
-        model::LazyModel,
+        embeddings::model::LazyModel,
+        store::cache::{Cache, Trust},
     },
-    search::{Snapshot, hit, local::Query, members::MembersRequest, page::PageRequest},
+    model::{markdown, target::Target, uri::Uri},
+    query::{
+        Snapshot,
+        list_members::MembersRequest,
+        read_page::PageRequest,
+        search::{Query, hit},
+    },
+    sources::{Corpus, xcode_asset::row::Row},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -59,9 +65,9 @@ proptest! {
 
     #[test]
     fn any_markdown_splits_into_parts_that_join_up(text in text()) {
-        prop_assert_eq!(&layout::parts(&text).map(|(_, part)| part).collect::<String>(), &text);
+        prop_assert_eq!(&markdown::parts(&text).map(|(_, part)| part).collect::<String>(), &text);
         let row = Row { content: text.clone(), kind: "symbol".into(), ..Row::default() };
-        let pieces = layout::paragraphs(&text).chain(layout::supertypes(&text)).chain(layout::deprecation_advice(&text));
+        let pieces = markdown::paragraphs(&text).chain(markdown::supertypes(&text)).chain(markdown::deprecation_advice(&text));
         prop_assert!(pieces.chain(row.declaration()).chain([row.summary()]).all(|piece| text.contains(piece)));
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use apple_docs::{
     config::Config,
-    corpus::{Corpus, Sources},
     error::Result,
+    sources::{Corpus, Sources},
 };
 
 /// The title and URI of up to `count` symbols whose title no other page has.

@@ -10,10 +10,10 @@ use serde_json::{Map, Value};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
-    Patience,
+    Patience, State,
     child::{self, Link},
     diagnosis::{self, ToolReply},
-    report::{self, State, StateFile},
+    report::{self, StateFile},
 };
 use crate::{
     actors::{

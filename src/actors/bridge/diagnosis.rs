@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::State;
 use crate::{
     error::{Code, Error, Result},
-    search::fusion::Fragment,
+    query::search::fusion::Fragment,
     text::one_line,
 };
 

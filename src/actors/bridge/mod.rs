@@ -11,16 +11,16 @@ mod settings;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub(super) use actor::{Bridge, Message};
+pub use actor::{Bridge, Message};
 pub use report::{Report, State, other_servers};
 use serde_json::{Map, json};
-pub(super) use settings::Settings;
+pub use settings::Settings;
 
 use self::{actor::ToolCall, diagnosis::ToolReply, permission::Lookup};
 use super::{Lifetime, System};
 use crate::{
     error::{Code, Error, Result},
-    search::fusion::Fragment,
+    query::search::fusion::Fragment,
 };
 
 const SEARCH: &str = "DocumentationSearch";
@@ -48,7 +48,7 @@ async fn call(system: &System, call: ToolCall, patience: Patience, wait: Duratio
     })
 }
 
-pub(super) async fn search(
+pub async fn search(
     system: &System,
     query: String,
     frameworks: Vec<String>,
@@ -60,7 +60,7 @@ pub(super) async fn search(
 }
 
 /// A command's bridge could raise a dialog at every run, so it is asked only under a standing approval.
-pub(super) async fn may_ask_unbidden(system: &System) -> bool {
+pub async fn may_ask_unbidden(system: &System) -> bool {
     if system.lifetime == Lifetime::Server {
         return true;
     }
@@ -70,7 +70,7 @@ pub(super) async fn may_ask_unbidden(system: &System) -> bool {
 }
 
 /// Tries the bridge, and reports its state within three seconds.
-pub(super) async fn probe(system: &System) -> Report {
+pub async fn probe(system: &System) -> Report {
     let outcome = async {
         let settings = system.bridge_settings.clone()?;
         let searching = call(system, settings.probe(), Patience::Full, PROBE_WAIT.min(settings.timeout));
@@ -97,7 +97,7 @@ pub(super) async fn probe(system: &System) -> Report {
 }
 
 /// Raises Xcode 27's prompt for a project's folder, and waits for the answer.
-pub(super) async fn approve(system: &System, project: PathBuf) -> Result<String> {
+pub async fn approve(system: &System, project: PathBuf) -> Result<String> {
     let settings = system.bridge_settings.clone()?;
     if matches!(permission::look_up(&settings.command, PROBE_WAIT).await, Lookup::Unsupported) {
         return Ok(BEFORE_XCODE_27.into());

@@ -1,0 +1,6 @@
+//! Vectors of pages and questions.
+
+pub mod model;
+pub mod passages;
+pub mod vector_build;
+pub mod vectors;

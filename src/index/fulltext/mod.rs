@@ -1,0 +1,225 @@
+//! BM25 over tantivy's postings, each field scored apart so that the ranking can weigh them.
+
+pub mod words;
+pub mod writer;
+use std::{path::Path, sync::Arc};
+
+use bytemuck::{Pod, Zeroable};
+use tantivy::{
+    InvertedIndexReader, SegmentReader,
+    fieldnorm::FieldNormReader,
+    postings::{BlockSegmentPostings, TermInfo},
+    schema::IndexRecordOption,
+};
+
+use super::{
+    catalog::{ID_BITS, entry::Id},
+    store::mapped::Mapped,
+};
+
+pub const DOCS_FILE: &str = "docs";
+pub const MAX_TERMS: usize = 32;
+const FIELDS: usize = Field::ALL.len();
+/// Documents scored at a time: few enough for the processor's cache.
+const WINDOW: usize = 1024;
+const SATURATION: f32 = 1.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    Title,
+    /// The names of the framework and the owner.
+    Context,
+    Summary,
+    Body,
+    /// All of a page's vocabulary phrases.
+    AllPhrases,
+    /// One phrase, in a document of its own.
+    Phrase,
+}
+
+impl Field {
+    pub const ALL: [Self; 6] = [Self::Title, Self::Context, Self::Summary, Self::Body, Self::AllPhrases, Self::Phrase];
+    pub const OF_PAGES: [Self; 5] = [Self::Title, Self::Context, Self::Summary, Self::Body, Self::AllPhrases];
+
+    /// The length in terms at which a match counts in full, and how much length matters.
+    fn typical_length(self) -> (f32, f32) {
+        [(4.0, 0.6), (4.0, 0.2), (10.0, 0.5), (150.0, 0.6), (22.0, 0.4), (4.5, 0.75)][self as usize]
+    }
+}
+
+impl From<Field> for tantivy::schema::Field {
+    fn from(field: Field) -> Self {
+        Self::from_field_id(field as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Doc {
+    pub entry: Id,
+    /// The prior, in eighths, rides in the top byte, so that a scan need not touch the entries.
+    family_and_prior: u32,
+}
+
+impl Doc {
+    pub fn new(entry: Id, family: Id, prior: f32) -> Self {
+        Self { entry, family_and_prior: family | u32::from((prior * 8.0) as u8) << ID_BITS }
+    }
+
+    pub fn family(self) -> Id {
+        self.family_and_prior & ((1 << ID_BITS) - 1)
+    }
+
+    pub fn prior(self) -> f32 {
+        (self.family_and_prior >> ID_BITS) as f32 / 8.0
+    }
+}
+
+/// One document's match.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scores {
+    pub fields: [f32; FIELDS],
+    /// The summed weight of the terms that it has in any field.
+    pub coverage: f32,
+    /// The same, without its vocabulary phrases.
+    pub own_coverage: f32,
+    terms: u32,
+}
+
+/// A query term, looked up.
+#[derive(Clone)]
+pub struct Postings {
+    pub weight: f32,
+    /// The most documents that have it in any one field.
+    pub documents: u32,
+    /// By segment, then by field.
+    lists: Vec<[Option<TermInfo>; FIELDS]>,
+}
+
+struct Segment {
+    fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
+    first_doc: usize,
+    docs: u32,
+}
+
+pub struct TextIndex {
+    segments: Vec<Segment>,
+    docs: Mapped<Doc>,
+    /// BM25's denominator term, by field and stored length.
+    damping: [[f32; 256]; FIELDS],
+}
+
+struct Cursor<'a> {
+    blocks: BlockSegmentPostings,
+    taken: usize,
+    lengths: &'a FieldNormReader,
+    field: usize,
+    term_bit: u32,
+    weight: f32,
+}
+
+impl TextIndex {
+    /// Opens the segments directly: tantivy's reader would write a lock file, and the cache may be read-only.
+    pub fn open(folder: &Path) -> tantivy::Result<Self> {
+        let mut segments = Vec::new();
+        let mut first_doc = 0;
+        for segment in tantivy::Index::open_in_dir(folder)?.searchable_segments()? {
+            let reader = SegmentReader::open(&segment)?;
+            let open =
+                |field: Field| Ok((reader.inverted_index(field.into())?, reader.get_fieldnorms_reader(field.into())?));
+            let fields = Field::ALL.into_iter().map(open).collect::<tantivy::Result<_>>()?;
+            segments.push(Segment { fields, first_doc, docs: reader.max_doc() });
+            first_doc += reader.max_doc() as usize;
+        }
+        let damping = Field::ALL.map(Field::typical_length).map(|(typical, slope)| {
+            std::array::from_fn(|id| {
+                SATURATION * (1.0 - slope + slope * FieldNormReader::id_to_fieldnorm(id as u8) as f32 / typical)
+            })
+        });
+        Ok(Self { segments, docs: Mapped::open(&folder.join(DOCS_FILE))?, damping })
+    }
+
+    /// The term's lists, weighted by its rarity.
+    pub fn postings(&self, term: &str) -> Postings {
+        let look_up =
+            |segment: &Segment| std::array::from_fn(|field| segment.fields[field].0.terms().get(term).ok().flatten());
+        let lists: Vec<[Option<TermInfo>; FIELDS]> = self.segments.iter().map(look_up).collect();
+        let in_field = |field: usize| lists.iter().flat_map(|list| &list[field]).map(|info| info.doc_freq).sum::<u32>();
+        let documents = (0..FIELDS).map(in_field).max().unwrap_or(0);
+        let weight = ((self.docs.len() as f32 + 1.0) / (documents as f32 + 0.5)).ln_1p();
+        Postings { weight, documents, lists }
+    }
+
+    /// Visits every document that has one of the first [`MAX_TERMS`] terms in one of the fields.
+    pub fn scan(&self, terms: &[Postings], fields: &[Field], mut visit: impl FnMut(Doc, &Scores)) {
+        let mut window = vec![Scores::default(); WINDOW];
+        for (place, segment) in self.segments.iter().enumerate() {
+            let mut cursors = Vec::new();
+            for (term, postings) in terms.iter().take(MAX_TERMS).enumerate() {
+                for field in fields.iter().map(|&field| field as usize) {
+                    let (index, lengths) = &segment.fields[field];
+                    let read = |info| index.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs).ok();
+                    let Some(blocks) = postings.lists[place][field].as_ref().and_then(read) else { continue };
+                    cursors.push(Cursor {
+                        blocks,
+                        taken: 0,
+                        lengths,
+                        field,
+                        term_bit: 1 << term,
+                        weight: postings.weight,
+                    });
+                }
+            }
+            let docs = &self.docs[segment.first_doc..][..segment.docs as usize];
+            while let Some(start) = cursors.iter().filter_map(Cursor::next_doc).min() {
+                let mut touched = [0u64; WINDOW / 64];
+                for cursor in &mut cursors {
+                    cursor.score_into(&mut window, &mut touched, start, &self.damping[cursor.field]);
+                }
+                for (word, mut bits) in touched.into_iter().enumerate() {
+                    while bits != 0 {
+                        let slot = word * 64 + bits.trailing_zeros() as usize;
+                        visit(docs[start as usize + slot], &window[slot]);
+                        window[slot] = Scores::default();
+                        bits &= bits - 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Cursor<'_> {
+    fn next_doc(&self) -> Option<u32> {
+        self.blocks.docs().get(self.taken).copied()
+    }
+
+    fn score_into(
+        &mut self,
+        window: &mut [Scores],
+        touched: &mut [u64; WINDOW / 64],
+        start: u32,
+        damping: &[f32; 256],
+    ) {
+        while !self.blocks.docs().is_empty() {
+            for (&doc, &count) in self.blocks.docs()[self.taken..].iter().zip(&self.blocks.freqs()[self.taken..]) {
+                let slot = doc.wrapping_sub(start) as usize;
+                if slot >= WINDOW {
+                    return;
+                }
+                let (scores, count) = (&mut window[slot], count as f32);
+                let saturated = count / (count + damping[usize::from(self.lengths.fieldnorm_id(doc))]);
+                scores.fields[self.field] += self.weight * saturated;
+                let gain = if scores.terms & self.term_bit == 0 { self.weight } else { 0.0 };
+                scores.coverage += gain;
+                // A term's cursors come in the order of the fields, the phrases last.
+                scores.own_coverage += if self.field < Field::AllPhrases as usize { gain } else { 0.0 };
+                scores.terms |= self.term_bit;
+                touched[slot / 64] |= 1 << (slot % 64);
+                self.taken += 1;
+            }
+            self.blocks.advance();
+            self.taken = 0;
+        }
+    }
+}

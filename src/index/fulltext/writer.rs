@@ -1,0 +1,176 @@
+//! Feeds pages and phrases to tantivy.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use tantivy::{
+    IndexSettings, IndexWriter, SegmentReader, TantivyDocument, TantivyError,
+    directory::MmapDirectory,
+    indexer::{IndexWriterOptions, NoMergePolicy},
+    schema::{FAST, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
+    tokenizer::{Token, TokenStream, Tokenizer},
+};
+
+use super::{
+    DOCS_FILE, Doc, Field,
+    words::{Analyzer, Term},
+};
+use crate::{
+    error::{Error, Result},
+    index::{catalog::entry::Id, vocabulary},
+    model::{markdown, uri},
+    parallel,
+    sources::xcode_asset::row::Row,
+    text::offset_in,
+};
+
+const MEMORY_BUDGET: usize = 72 << 20;
+const ID: &str = "id";
+
+pub struct TextWriter {
+    writer: IndexWriter,
+    id_field: tantivy::schema::Field,
+    folder: PathBuf,
+}
+
+impl TextWriter {
+    pub fn create(folder: &Path) -> Result<Self> {
+        let create = || -> tantivy::Result<Self> {
+            let mut schema = Schema::builder();
+            for field in Field::ALL {
+                // A title's own identifier is in the name dictionary already.
+                let tokenizer = if field == Field::Title { "parts" } else { "terms" };
+                let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer);
+                let indexing = indexing.set_index_option(IndexRecordOption::WithFreqs);
+                schema.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing));
+            }
+            let id_field = schema.add_u64_field(ID, FAST);
+            let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
+            let index = tantivy::Index::create(MmapDirectory::open(folder)?, schema.build(), settings)?;
+            index.tokenizers().register("terms", Terms { keeps_wholes: true, ..Terms::default() });
+            index.tokenizers().register("parts", Terms::default());
+            // One thread reads the asset, and two keep up with it.
+            let threads = (parallel::cores() - 1).clamp(1, 2);
+            let options = IndexWriterOptions::builder()
+                .num_worker_threads(threads)
+                .memory_budget_per_thread(MEMORY_BUDGET / threads)
+                .num_merge_threads(1);
+            let writer = index.writer_with_options(options.build())?;
+            writer.set_merge_policy(Box::new(NoMergePolicy));
+            Ok(Self { writer, id_field, folder: folder.into() })
+        };
+        create().map_err(|cause| failed(folder, &cause))
+    }
+
+    pub fn add_page(&mut self, id: Id, row: &Row, phrase_lists: &[&str]) -> Result<()> {
+        let mut doc = TantivyDocument::new();
+        doc.add_text(Field::Title.into(), &row.title);
+        let owner = uri::split_last(uri::split_last(&row.uri).0).1;
+        doc.add_text(Field::Context.into(), &row.framework);
+        if owner != uri::module(&row.uri) {
+            doc.add_text(Field::Context.into(), uri::segment_name(owner));
+        }
+        let summary = row.summary();
+        doc.add_text(Field::Summary.into(), summary);
+        // The body starts past the summary and the declaration, which repeats the title.
+        let head = [row.declaration().unwrap_or(""), summary].into_iter().filter(|part| !part.is_empty());
+        let head_end = head.map(|part| offset_in(&row.content, part) + part.len()).max().unwrap_or(0);
+        for (_, part) in markdown::own_parts(&row.content) {
+            let skipped = head_end.saturating_sub(offset_in(&row.content, part)).min(part.len());
+            doc.add_text(Field::Body.into(), &part[skipped..]);
+        }
+        phrase_lists.iter().for_each(|list| doc.add_text(Field::AllPhrases.into(), list));
+        self.add(id, doc)
+    }
+
+    /// Each phrase is a document of its own too, so that a page can score its best one.
+    pub fn add_phrases(&mut self, id: Id, list: &str) -> Result<()> {
+        vocabulary::phrases(list).try_for_each(|phrase| {
+            let mut doc = TantivyDocument::new();
+            doc.add_text(Field::Phrase.into(), phrase);
+            self.add(id, doc)
+        })
+    }
+
+    /// Commits, and writes which entry each document stands for.
+    pub fn finish(self, by_entry: &[Doc]) -> Result<()> {
+        let Self { mut writer, folder, .. } = self;
+        let finish = || -> tantivy::Result<()> {
+            writer.commit()?;
+            let segments = writer.index().searchable_segments()?;
+            writer.wait_merging_threads()?;
+            let mut docs = Vec::new();
+            for segment in &segments {
+                let reader = SegmentReader::open(segment)?;
+                let ids = reader.fast_fields().u64(ID)?.first_or_default_col(0);
+                let ids = (0..reader.max_doc()).map(|doc| ids.get_val(doc) as Id);
+                docs.extend(ids.map(|entry| by_entry[entry as usize]));
+            }
+            Ok(fs::write(folder.join(DOCS_FILE), bytemuck::cast_slice(&docs))?)
+        };
+        finish().map_err(|cause| failed(&folder, &cause))
+    }
+
+    fn add(&mut self, id: Id, mut doc: TantivyDocument) -> Result<()> {
+        doc.add_u64(self.id_field, id.into());
+        // A worker that failed tells its cause, such as a full disk, only to `commit`.
+        let added = self.writer.add_document(doc).map_err(|cause| self.writer.commit().err().unwrap_or(cause));
+        added.map(drop).map_err(|cause| failed(&self.folder, &cause))
+    }
+}
+
+fn failed(folder: &Path, cause: &TantivyError) -> Error {
+    Error::disk("write the index in", folder, cause)
+}
+
+/// The analyzer as a tantivy tokenizer.
+#[derive(Clone, Default)]
+struct Terms {
+    analyzer: Analyzer,
+    keeps_wholes: bool,
+    /// Reused from text to text; the first `count` are the current text's.
+    tokens: Vec<Token>,
+    count: usize,
+}
+
+struct TermStream<'a> {
+    tokens: &'a mut [Token],
+    taken: usize,
+}
+
+impl Tokenizer for Terms {
+    type TokenStream<'a> = TermStream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
+        let Self { analyzer, keeps_wholes, tokens, count } = self;
+        *count = 0;
+        analyzer.terms(text, |term, kind| {
+            if kind == Term::Whole && !*keeps_wholes {
+                return;
+            }
+            if *count == tokens.len() {
+                tokens.push(Token { position: 0, text: String::new(), ..Token::default() });
+            }
+            term.clone_into(&mut tokens[*count].text);
+            *count += 1;
+        });
+        TermStream { tokens: &mut tokens[..*count], taken: 0 }
+    }
+}
+
+impl TokenStream for TermStream<'_> {
+    fn advance(&mut self) -> bool {
+        self.taken += 1;
+        self.taken <= self.tokens.len()
+    }
+
+    fn token(&self) -> &Token {
+        &self.tokens[self.taken - 1]
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.tokens[self.taken - 1]
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns the fragments that Xcode's search returns into hits, and fuses them with local ones.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Query,
+    filter::{Filter, is_kind},
+    hit::{Hit, Source},
+    snippet::Snipper,
+};
+use crate::{
+    error::Result,
+    model::uri::{self, Uri},
+    query::Snapshot,
+    text::{fold, one_line},
+};
+
+/// Reciprocal rank fusion's constant: small, because both lists are short.
+const RANK_DAMPING: f64 = 10.0;
+const SAFE_PLACES: usize = 5;
+/// A fragment shorter than this is a stub, and no snippet.
+const STUB_BYTES: usize = 100;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+pub struct Fragment {
+    pub title: String,
+    pub uri: String,
+    pub contents: String,
+    pub score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+}
+
+/// One hit for each page, in Xcode's order. `local` supplies what the corpus knows of them.
+pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Snapshot, &Filter)>) -> Result<Vec<Hit>> {
+    let mut hits: Vec<Hit> = Vec::new();
+    let page_of = |fragment: &Fragment| {
+        Uri::parse(&fragment.uri).map_or_else(|| fragment.uri.clone(), |uri| uri.path().to_owned())
+    };
+    let pages: Vec<String> = fragments.iter().map(page_of).collect();
+    for (at, (fragment, page)) in fragments.iter().zip(&pages).enumerate() {
+        if page.is_empty() || pages[..at].iter().any(|earlier| earlier.eq_ignore_ascii_case(page)) {
+            continue;
+        }
+        let texts: Vec<&str> = fragments
+            .iter()
+            .zip(&pages)
+            .filter(|(_, other)| *other == page)
+            .map(|(one, _)| one.contents.as_str())
+            .collect();
+        let known = local
+            .and_then(|(snapshot, filter)| Some((snapshot, filter, snapshot.locate(&Uri::parse(&fragment.uri)?)?)));
+        let mut hit = match known {
+            Some((snapshot, filter, id)) if !filter.allows(&snapshot.index, id) => continue,
+            Some((snapshot, _, id)) => snapshot.hit(id, &Snipper::default(), &query.target, query.full_text)?,
+            None if passes_filters(fragment, page, query, local) => unknown_page(fragment, page, &texts, query),
+            None => continue,
+        };
+        if let Some(text) = texts
+            .iter()
+            .find(|text| text.len() >= STUB_BYTES)
+            .filter(|_| hit.snippet.trim().is_empty() || fragment.uri.contains('#'))
+        {
+            hit.snippet = format!("{} {}", hit.snippet, one_line(text, 400));
+        }
+        hits.push(Hit { score: fragment.score, source: Source::Bridge, ..hit });
+    }
+    hits.sort_by_key(|hit| hit.unavailable.is_some());
+    Ok(hits)
+}
+
+fn passes_filters(fragment: &Fragment, page: &str, query: &Query, local: Option<(&Snapshot, &Filter)>) -> bool {
+    let module = fold(uri::module(page));
+    let in_framework = query.frameworks.iter().any(|name| fold(name) == module)
+        || local.is_some_and(|(snapshot, filter)| {
+            snapshot.index.frameworks_named(&module).iter().any(|at| filter.frameworks.contains(at))
+        });
+    // Xcode before 26.6 gives no kind, and a hit is not dropped on a guess.
+    let of_kind = fragment.kind.as_ref().is_none_or(|kind| query.kinds.iter().any(|wanted| is_kind(wanted, kind, "")));
+    (query.frameworks.is_empty() || in_framework) && (query.kinds.is_empty() || of_kind)
+}
+
+fn unknown_page(fragment: &Fragment, page: &str, texts: &[&str], query: &Query) -> Hit {
+    let is_section = fragment.uri.contains('#');
+    let title =
+        fragment.title.rsplit_once(": ").filter(|_| is_section).map_or(fragment.title.as_str(), |(page, _)| page);
+    Hit {
+        title: one_line(title, 300),
+        uri: page.to_owned(),
+        framework: uri::module(page).to_owned(),
+        kind: fragment.kind.clone().unwrap_or_default(),
+        snippet: if texts.iter().all(|text| text.len() < STUB_BYTES) {
+            fragment.contents.clone()
+        } else {
+            String::new()
+        },
+        contents: query.full_text.then(|| texts.join("\n\n")),
+        ..Hit::default()
+    }
+}
+
+/// Fuses by reciprocal rank. Named pages stay first, and each engine's first hit stays among the first five.
+pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
+    let leaders: Vec<String> =
+        [local.first(), bridge.first()].into_iter().flatten().map(|hit| hit.uri.clone()).collect();
+    let share = |place: usize| (RANK_DAMPING + 1.0) / (RANK_DAMPING + 1.0 + place as f64) / 2.0;
+    let mut fused: Vec<Hit> =
+        local.into_iter().enumerate().map(|(place, hit)| Hit { score: share(place), ..hit }).collect();
+    for (place, hit) in bridge.into_iter().enumerate() {
+        match fused.iter_mut().find(|same| same.uri == hit.uri) {
+            Some(same) => {
+                same.score += share(place);
+                same.source = Source::Hybrid;
+            }
+            None => fused.push(Hit { score: share(place), ..hit }),
+        }
+    }
+    let tier = |hit: &Hit| (!hit.is_named, !hit.is_named && hit.unavailable.is_some());
+    fused.sort_by(|a, b| {
+        tier(a).cmp(&tier(b)).then(if a.is_named { std::cmp::Ordering::Equal } else { b.score.total_cmp(&a.score) })
+    });
+    let is_leader = |hit: &Hit| leaders.contains(&hit.uri) && (hit.is_named || hit.unavailable.is_none());
+    while let Some(late) = fused.iter().rposition(is_leader).filter(|&late| late >= SAFE_PLACES) {
+        let Some(displaced) = fused[..SAFE_PLACES].iter().rposition(|hit| !is_leader(hit)) else { break };
+        fused[displaced..=late].rotate_right(1);
+    }
+    let mut ceiling = 1.0f64;
+    for hit in &mut fused {
+        ceiling = ceiling.min(if hit.is_named { 1.0 } else { hit.score });
+        hit.score = (ceiling * 1000.0).round() / 1000.0;
+    }
+    fused
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hits(uris: &str) -> Vec<Hit> {
+        uris.split(' ').map(|uri| Hit { uri: uri.into(), ..Hit::default() }).collect()
+    }
+
+    #[test]
+    fn agreement_lower_down_never_buries_a_first_hit() {
+        let fused = fuse(hits("mine a b c d e f"), hits("theirs a b c d e f"));
+        let first_five: Vec<&str> = fused[..5].iter().map(|hit| hit.uri.as_str()).collect();
+        assert_eq!(first_five, ["a", "b", "c", "mine", "theirs"]);
+        assert_eq!(fused[0].source, Source::Hybrid);
+    }
+}

@@ -1,0 +1,5 @@
+//! Xcode's documentation asset.
+
+pub mod database;
+pub mod locate;
+pub mod row;
