@@ -18,6 +18,8 @@ pub struct Config {
     /// Answer from the built-in sample pages in place of the asset.
     pub sample: bool,
     pub asset_root: PathBuf,
+    /// The selected Xcode's `Contents/Developer`.
+    pub developer_dir: PathBuf,
     pub guides_dir: PathBuf,
     pub cache_dir: PathBuf,
     pub model_dir: PathBuf,
@@ -35,12 +37,14 @@ impl Config {
     pub fn from_env(sample: bool) -> Self {
         let ours = |base: Option<PathBuf>| base.unwrap_or_else(env::temp_dir).join("apple-docs-mcp");
         let cache_dir = path("APPLE_DOCS_CACHE_DIR").unwrap_or_else(|| ours(dirs::cache_dir()));
+        let developer_dir = developer_dir();
         let playbook_dir = path("APPLE_DOCS_SWIFT_SKILL");
         Self {
             sample,
             asset_root: path("APPLE_DOCS_ASSET_ROOT").unwrap_or_else(|| ASSET_ROOT.into()),
-            guides_dir: path("APPLE_DOCS_GUIDES_DIR").unwrap_or_else(|| developer_dir().join(GUIDES_IN_XCODE)),
-            cache_dir: if sample { cache_dir.join("sample") } else { cache_dir },
+            guides_dir: path("APPLE_DOCS_GUIDES_DIR").unwrap_or_else(|| developer_dir.join(GUIDES_IN_XCODE)),
+            developer_dir,
+            cache_dir,
             model_dir: path("APPLE_DOCS_MODEL_DIR").unwrap_or_else(|| ours(dirs::data_dir()).join("model")),
             playbook_required: playbook_dir.is_some(),
             playbook_dir: playbook_dir.unwrap_or_else(|| home().join("Desktop/tools/claude-skills/swift")),

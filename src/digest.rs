@@ -1,10 +1,6 @@
 //! Hashes of bytes.
 
-use std::{
-    fs::File,
-    io::{self, BufReader},
-    path::Path,
-};
+use std::io::{self, BufReader};
 
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -14,10 +10,10 @@ pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
     xxh3_64(bytes.as_ref())
 }
 
-/// The [`hash`] of a file's bytes.
-pub fn hash_file(path: &Path) -> io::Result<u64> {
+/// The [`hash`] of all that is left to read.
+pub fn hash_reader(reader: impl io::Read) -> io::Result<u64> {
     let mut hasher = Xxh3Default::new();
-    io::copy(&mut BufReader::with_capacity(1 << 18, File::open(path)?), &mut hasher)?;
+    io::copy(&mut BufReader::with_capacity(1 << 18, reader), &mut hasher)?;
     Ok(hasher.digest())
 }
 

@@ -12,6 +12,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Code {
     Usage,
     NotApproved,
+    // To a caller it is the same failure.
+    #[serde(rename(serialize = "not_approved"))]
+    #[schemars(skip)]
+    ApprovalPending,
     XcodeUnavailable,
     Timeout,
     Busy,
@@ -25,7 +29,7 @@ impl Code {
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Usage => 1,
-            Self::NotApproved => 2,
+            Self::NotApproved | Self::ApprovalPending => 2,
             Self::XcodeUnavailable => 3,
             Self::Timeout | Self::Busy => 4,
             Self::Protocol => 5,

@@ -7,6 +7,7 @@ pub mod cli;
 pub mod config;
 pub mod digest;
 pub mod error;
+pub mod files;
 pub mod index;
 pub mod model;
 mod parallel;
@@ -15,6 +16,7 @@ pub mod protocol;
 pub mod query;
 pub mod render;
 pub mod resolve;
+mod sorted;
 pub mod sources;
 pub mod text;
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     config::Config,
     error::{Error, OnDisk, Result},
-    sources::xcode_asset::locate::{self, Stamp},
+    files::{self, StampedFile},
     text::{one_line, read_file},
 };
 
@@ -28,28 +28,28 @@ pub struct Playbook {
 }
 
 /// A folder's files by topic; the playbook's own page has none.
-pub type Files = BTreeMap<Option<String>, Stamp>;
+pub type Files = BTreeMap<Option<String>, StampedFile>;
 
 /// Topics are only ever chosen from this listing, so none can name a file elsewhere.
-pub fn files(folder: &Path) -> Files {
+pub fn list_files(folder: &Path) -> Files {
     let references = folder.join("references");
     let inside = references.canonicalize().unwrap_or_default();
     let topic = |path: std::path::PathBuf| {
         let name = path.file_stem()?.to_str().filter(|name| !name.starts_with('.'))?.to_owned();
         let stays_inside = path.canonicalize().ok()?.starts_with(&inside);
-        Some((Some(name), Stamp::of(&path).filter(|_| stays_inside && locate::has_extension(&path, "md"))?))
+        Some((Some(name), StampedFile::of(&path).filter(|_| stays_inside && files::has_extension(&path, "md"))?))
     };
     let main =
-        locate::entries(folder).find(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE)));
-    locate::entries(&references)
+        files::entries(folder).find(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE)));
+    files::entries(&references)
         .filter_map(topic)
-        .chain(main.and_then(|path| Some((None, Stamp::of(&path)?))))
+        .chain(main.and_then(|path| Some((None, StampedFile::of(&path)?))))
         .collect()
 }
 
 pub fn read(config: &Config, topic: Option<&str>) -> Result<Playbook> {
     let folder = &config.playbook_dir;
-    let files = files(folder);
+    let files = list_files(folder);
     if files.contains_key(&None) {
         let text_of = |topic: Option<&String>| {
             let path = &files[&topic.cloned()].path;

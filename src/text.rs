@@ -89,3 +89,19 @@ pub fn split_list(text: &str) -> Vec<String> {
     };
     text.split(is_separator).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }
+
+/// Where `needle` first stands. The standard search spends longer on its set-up than on a line of text.
+pub fn find_text(text: &str, needle: &str) -> Option<usize> {
+    let (bytes, needle) = (text.as_bytes(), needle.as_bytes());
+    memchr::memchr_iter(*needle.first()?, bytes).find(|&at| bytes[at..].starts_with(needle))
+}
+
+/// As `split('\n')`, but faster.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        line
+    })
+}

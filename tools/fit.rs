@@ -1,4 +1,4 @@
-//! Fits the weights of `src/search/weights.rs`, and prints them with their scores.
+//! Fits the weights of `src/query/search/weights.rs`, and prints them with their scores.
 //!
 //!     cargo run --release --example fit -- --fit FILE… --judge FILE…
 //!
@@ -13,16 +13,15 @@ use apple_docs::{
     config::Config,
     error::{Error, Result},
     index::{
-        embeddings::model::LazyModel,
-        embeddings::vectors::Vectors,
-        store::cache::{Cache, Trust},
+        embeddings::{model::LazyModel, vectors::Vectors},
+        library::Library,
+        store::{cache::Cache, shelf::Scrutiny},
     },
-    query::Snapshot,
     query::search::{
-        Query, rank,
+        self, Query, rank,
         weights::{SIGNALS, Signal, Signals, score},
     },
-    sources::{Corpus, Sources},
+    sources::Sources,
 };
 use clap::Parser;
 use support::judged::{self, Case, Places};
@@ -56,12 +55,13 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let (arguments, config) = (Arguments::parse(), Config::from_env(false));
-    let corpus = Arc::new(Corpus::open(Sources::find(&config)?)?);
-    let index = Arc::new(Cache(config.cache_dir.clone()).ensure(&corpus, Trust::Sizes, &|_| Ok(()))?.0);
-    let vectors = Vectors::open(&config.cache_dir, &index, Trust::Sizes)
+    let cache = Cache(config.cache_dir.clone());
+    let (parts, _) = cache.ensure(&Sources::find(&config, None)?, Scrutiny::Stamp, &|_| Ok(()))?;
+    let text_only = Library::new(parts, Arc::new(LazyModel::new(&config.model_dir)));
+    let vectors = Vectors::open(&cache, &text_only)
         .ok_or_else(|| Error::usage("there are no vectors", "Run `apple-docs setup`."))?;
-    let text_only = Snapshot { corpus, index, vectors: None, model: Arc::new(LazyModel::new(&config.model_dir)) };
-    let with_model = Snapshot { vectors: Some(Arc::new(vectors)), ..text_only.clone() };
+    let mut with_model = text_only.clone();
+    with_model.vectors = Some(Arc::new(vectors));
     let names: Vec<String> = SIGNALS.iter().map(|signal| format!("{signal:?}")).collect();
     if let Some(unknown) = arguments.without.iter().find(|name| !names.contains(name)) {
         return Err(Error::usage(format!("no signal is named {unknown}"), format!("They are: {}.", names.join(", "))));
@@ -69,12 +69,12 @@ fn run() -> Result<()> {
     let is_used: Vec<bool> = names.iter().map(|name| !arguments.without.contains(name)).collect();
 
     let mut columns = Vec::new();
-    for (label, snapshot) in [("text only", &text_only), ("with model", &with_model)] {
+    for (label, library) in [("text only", &text_only), ("with model", &with_model)] {
         let mut sets = Vec::new();
         for path in arguments.fit.iter().chain(&arguments.judge) {
             sets.push((
                 path,
-                judged::load(path)?.iter().map(|case| pool(snapshot, case)).collect::<Result<Vec<_>, _>>()?,
+                judged::load(path)?.iter().map(|case| pool(library, case)).collect::<Result<Vec<_>, _>>()?,
             ));
         }
         let mut pools: Vec<Pool> = sets[..arguments.fit.len()].iter().flat_map(|(_, pools)| pools).cloned().collect();
@@ -94,12 +94,12 @@ fn run() -> Result<()> {
     Ok(())
 }
 
-fn pool(snapshot: &Snapshot, case: &Case) -> Result<Pool> {
+fn pool(library: &Library, case: &Case) -> Result<Pool> {
     let query = Query { text: case.query.clone(), limit: 10, ..Query::default() };
-    let mut plan = snapshot.plan(&query)?;
+    let mut plan = search::plan(library, &query)?;
     plan.reading.is_lookup = false;
-    let candidates = snapshot.candidates(&query, &plan, &rank::terms(&snapshot.index, &query.text, false));
-    let uri = |entry| snapshot.row(snapshot.index.catalog.page(entry)).map(|row| row.uri);
+    let candidates = search::candidates(library, &query, &plan, &rank::terms(library, &query.text, false));
+    let uri = |entry| library.load(library.page(entry)).map(|row| row.uri);
     candidates.iter().map(|candidate| Ok((candidate.signals, case.accept.contains(&uri(candidate.entry)?)))).collect()
 }
 

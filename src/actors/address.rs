@@ -1,11 +1,16 @@
-//! An actor's address, which survives its restarts, and the ractor actor that hosts a role.
+//! An actor's *address*, which outlives the actor's restarts, and the ractor actor that hosts a *role*.
+//!
+//! Messages wait in the address, and ractor only carries a ring of the bell for each. So what a dead or stuck
+//! actor never read goes to the next one.
 
 use std::{
+    collections::VecDeque,
     marker::PhantomData,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
 };
 
-use ractor::{Actor, ActorProcessingErr, ActorRef, MessagingErr};
+use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef};
 use tokio::sync::oneshot;
 
 use super::System;
@@ -29,57 +34,56 @@ impl<T> Reply<T> {
     }
 }
 
-/// What one actor does. A handler never waits: it starts the work, and the result comes as a message.
+/// What one actor does. A handler never waits or touches a file: it starts the work, and the result comes as a message.
 pub trait Role: Send + 'static {
     type Message: Send + 'static;
     const NAME: &'static str;
 
+    fn address(system: &System) -> &Address<Self::Message>;
     fn start(system: Arc<System>) -> Self;
     fn handle(&mut self, message: Self::Message);
 }
 
-pub struct Address<M: Send + 'static>(Arc<Mutex<Mailbox<M>>>);
+pub enum Bell {
+    Message,
+    /// Runs in the actor's handler, to panic or hang there.
+    #[cfg(test)]
+    Fault(Box<dyn FnOnce() + Send>),
+}
 
-struct Mailbox<M: Send + 'static> {
-    actor: Option<ActorRef<Letter<M>>>,
-    /// What came between an actor's end and its restart.
-    held: Vec<M>,
+pub struct Address<M>(Mutex<Mailbox<M>>);
+
+struct Mailbox<M> {
+    actor: Option<ActorRef<Bell>>,
+    messages: VecDeque<M>,
+    /// When the handler that is running began.
+    busy_since: Option<Instant>,
     is_closed: bool,
 }
 
-/// A message in a mailbox. If the actor dies before reading it, it goes to the next one.
-pub struct Letter<M: Send + 'static> {
-    message: Option<M>,
-    address: Address<M>,
-}
+impl<M> Mailbox<M> {
+    fn belongs_to(&self, actor: ActorId) -> bool {
+        self.actor.as_ref().is_some_and(|current| current.get_id() == actor)
+    }
 
-impl<M: Send + 'static> Drop for Letter<M> {
-    fn drop(&mut self) {
-        if let Some(message) = self.message.take() {
-            self.address.tell(message);
-        }
+    fn ring(&self) {
+        // An actor that has died is about to be replaced, and its successor is rung for all that waits.
+        let _ = self.actor.as_ref().map(|actor| actor.send_message(Bell::Message));
     }
 }
 
-impl<M: Send + 'static> Default for Address<M> {
+impl<M> Default for Address<M> {
     fn default() -> Self {
-        Self(Arc::new(Mutex::new(Mailbox { actor: None, held: Vec::new(), is_closed: false })))
+        Self(Mutex::new(Mailbox { actor: None, messages: VecDeque::new(), busy_since: None, is_closed: false }))
     }
 }
 
-impl<M: Send + 'static> Address<M> {
+impl<M> Address<M> {
     pub fn tell(&self, message: M) {
         let mut mailbox = self.mailbox();
-        let mut letter = Letter { message: Some(message), address: Self(self.0.clone()) };
-        if let Some(actor) = &mailbox.actor {
-            match actor.send_message(letter) {
-                Err(MessagingErr::SendErr(returned)) => letter = returned,
-                _ => return,
-            }
-        }
-        let message = letter.message.take();
         if !mailbox.is_closed {
-            mailbox.held.extend(message);
+            mailbox.messages.push_back(message);
+            mailbox.ring();
         }
     }
 
@@ -89,28 +93,39 @@ impl<M: Send + 'static> Address<M> {
         answer.await.unwrap_or_else(|_| Err(Error::internal("an actor failed during this call")))
     }
 
-    pub fn attach(&self, actor: ActorRef<Letter<M>>) {
-        let held = {
-            let mut mailbox = self.mailbox();
-            mailbox.actor = Some(actor);
-            std::mem::take(&mut mailbox.held)
-        };
-        held.into_iter().for_each(|message| self.tell(message));
+    pub(super) fn attach(&self, actor: ActorRef<Bell>) {
+        let mut mailbox = self.mailbox();
+        (mailbox.actor, mailbox.busy_since) = (Some(actor), None);
+        mailbox.messages.iter().for_each(|_| mailbox.ring());
     }
 
-    pub fn close(&self) {
+    pub(super) fn close(&self) {
         let mut mailbox = self.mailbox();
         mailbox.is_closed = true;
-        let let_go = (mailbox.actor.take(), std::mem::take(&mut mailbox.held));
+        let let_go = (mailbox.actor.take(), std::mem::take(&mut mailbox.messages));
         drop(mailbox);
         drop(let_go);
     }
 
-    /// An empty letter makes the actor panic.
+    /// The actor, if one call of its handler has run for longer than `limit`.
+    pub(super) fn stuck_actor(&self, limit: Duration) -> Option<ActorId> {
+        let mailbox = self.mailbox();
+        mailbox
+            .actor
+            .as_ref()
+            .filter(|_| mailbox.busy_since.is_some_and(|since| since.elapsed() > limit))
+            .map(|actor| actor.get_id())
+    }
+
     #[cfg(test)]
-    pub fn crash(&self) {
-        let letter = Letter { message: None, address: Self(self.0.clone()) };
-        assert!(self.mailbox().actor.as_ref().unwrap().send_message(letter).is_ok());
+    pub(super) fn inject(&self, fault: impl FnOnce() + Send + 'static) {
+        assert!(self.mailbox().actor.as_ref().unwrap().send_message(Bell::Fault(Box::new(fault))).is_ok());
+    }
+
+    /// An actor that was given up on and comes back to life must leave its successor's state alone.
+    fn as_actor<T>(&self, actor: ActorId, act: impl FnOnce(&mut Mailbox<M>) -> T) -> Option<T> {
+        let mut mailbox = self.mailbox();
+        mailbox.belongs_to(actor).then(|| act(&mut mailbox))
     }
 
     fn mailbox(&self) -> MutexGuard<'_, Mailbox<M>> {
@@ -118,24 +133,30 @@ impl<M: Send + 'static> Address<M> {
     }
 }
 
-pub struct Host<R>(pub PhantomData<fn() -> R>);
+pub(super) struct Host<R>(pub Arc<System>, pub PhantomData<fn() -> R>);
 
 impl<R: Role> Actor for Host<R> {
-    type Msg = Letter<R::Message>;
+    type Msg = Bell;
     type State = R;
-    type Arguments = Arc<System>;
+    type Arguments = ();
 
-    async fn pre_start(&self, _: ActorRef<Self::Msg>, system: Arc<System>) -> Result<R, ActorProcessingErr> {
-        Ok(R::start(system))
+    async fn pre_start(&self, _: ActorRef<Bell>, (): ()) -> Result<R, ActorProcessingErr> {
+        Ok(R::start(self.0.clone()))
     }
 
-    async fn handle(
-        &self,
-        _: ActorRef<Self::Msg>,
-        mut letter: Self::Msg,
-        role: &mut R,
-    ) -> Result<(), ActorProcessingErr> {
-        role.handle(letter.message.take().expect("a letter is read once"));
+    async fn handle(&self, me: ActorRef<Bell>, bell: Bell, role: &mut R) -> Result<(), ActorProcessingErr> {
+        let (address, me) = (R::address(&self.0), me.get_id());
+        address.as_actor(me, |mailbox| mailbox.busy_since = Some(Instant::now()));
+        match bell {
+            Bell::Message => {
+                if let Some(message) = address.as_actor(me, |mailbox| mailbox.messages.pop_front()).flatten() {
+                    role.handle(message);
+                }
+            }
+            #[cfg(test)]
+            Bell::Fault(fault) => fault(),
+        }
+        address.as_actor(me, |mailbox| mailbox.busy_since = None);
         Ok(())
     }
 }

@@ -11,26 +11,27 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     Event, Lifetime, ProgressSink, System,
-    address::{Reply, Role},
-    corpus::{self, View},
+    address::{Address, Reply, Role},
+    corpus::{self, view::View},
+    metrics,
 };
 use crate::{
     config::Config,
-    error::{Code, Error, Result},
+    error::Error,
     index::{
-        embeddings::{model, vector_build::VectorBuild, vectors::Vectors},
-        progress::{OnProgress, Progress},
-        store::cache::{Cache, Trust},
+        embeddings::vector_build::VectorBuild,
+        library::Library,
+        progress::{BuildResult, OnProgress, Progress, Unbuilt},
+        store::{cache::Cache, shelf::Scrutiny},
     },
     parallel,
-    query::Snapshot,
 };
 
 /// A background build of vectors that failed is not tried again sooner.
 const VECTOR_RETRY: Duration = Duration::from_secs(60);
 
 pub struct Waiter<T> {
-    pub reply: Reply<(Snapshot, T)>,
+    pub reply: Reply<(Arc<Library>, T)>,
     pub progress: Option<ProgressSink>,
 }
 
@@ -38,28 +39,29 @@ pub struct Waiter<T> {
 pub enum Message {
     /// The waiter learns whether the index was rebuilt.
     Index {
-        view: View,
-        trust: Trust,
+        view: Arc<View>,
+        scrutiny: Scrutiny,
         waiter: Option<Waiter<bool>>,
     },
     /// The waiter learns how many texts were embedded.
     Vectors {
-        snapshot: Snapshot,
+        view: Arc<View>,
         waiter: Option<Waiter<usize>>,
     },
-    IndexEnded(CancellationToken, Result<(Snapshot, bool)>),
-    VectorsEnded(CancellationToken, Result<(Snapshot, usize)>),
+    IndexEnded(CancellationToken, BuildResult<(Arc<Library>, bool)>),
+    VectorsEnded(CancellationToken, BuildResult<(Arc<Library>, usize)>),
 }
 
 /// A build's waiters, shared with its thread.
 struct Audience<T> {
     waiters: Mutex<Vec<Waiter<T>>>,
-    is_upkeep: bool,
+    /// It goes on when its waiters have left.
+    runs_to_its_end: bool,
 }
 
 impl<T> Audience<T> {
-    fn new(waiter: Option<Waiter<T>>) -> Arc<Self> {
-        Arc::new(Self { is_upkeep: waiter.is_none(), waiters: Mutex::new(waiter.into_iter().collect()) })
+    fn new(waiter: Option<Waiter<T>>, runs_to_its_end: bool) -> Arc<Self> {
+        Arc::new(Self { runs_to_its_end, waiters: Mutex::new(waiter.into_iter().collect()) })
     }
 
     fn waiters(&self) -> MutexGuard<'_, Vec<Waiter<T>>> {
@@ -73,7 +75,7 @@ impl<T> Audience<T> {
         for sink in waiters.iter().flat_map(|waiter| &waiter.progress) {
             sink.send_replace(Some(progress));
         }
-        self.is_upkeep || !waiters.is_empty()
+        self.runs_to_its_end || !waiters.is_empty()
     }
 }
 
@@ -85,17 +87,15 @@ struct Job<T> {
 
 #[derive(Clone)]
 struct IndexOrder {
-    view: View,
-    trust: Trust,
+    view: Arc<View>,
+    scrutiny: Scrutiny,
 }
 
 impl IndexOrder {
-    fn run(self, config: &Config, report: OnProgress) -> Result<(Snapshot, bool)> {
-        let View { corpus, model, .. } = self.view;
-        let (index, rebuilt) = Cache(config.cache_dir.clone()).ensure(&corpus, self.trust, report)?;
-        let has_model = model::is_installed(&config.model_dir);
-        let vectors = Vectors::open(&config.cache_dir, &index, self.trust).filter(|_| has_model).map(Arc::new);
-        Ok((Snapshot { corpus, index: Arc::new(index), vectors, model }, rebuilt))
+    fn run(self, config: &Config, report: OnProgress) -> BuildResult<(Arc<Library>, bool)> {
+        let cache = Cache(config.cache_dir.clone());
+        let (parts, rebuilt) = cache.ensure(&self.view.sources, self.scrutiny, report)?;
+        Ok((self.view.library_of(&cache, parts), rebuilt))
     }
 }
 
@@ -103,7 +103,7 @@ pub struct Indexer {
     system: Arc<System>,
     index_job: Option<(IndexOrder, Job<bool>)>,
     queued: VecDeque<(IndexOrder, Option<Waiter<bool>>)>,
-    vector_job: Option<(u64, Job<usize>)>,
+    vector_job: Option<(Arc<View>, Job<usize>)>,
     vectors_failed_at: Option<Instant>,
 }
 
@@ -111,14 +111,18 @@ impl Role for Indexer {
     type Message = Message;
     const NAME: &'static str = "indexer";
 
+    fn address(system: &System) -> &Address<Message> {
+        &system.indexer
+    }
+
     fn start(system: Arc<System>) -> Self {
         Self { system, index_job: None, queued: VecDeque::new(), vector_job: None, vectors_failed_at: None }
     }
 
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Index { view, trust, waiter } => self.order_index(IndexOrder { view, trust }, waiter),
-            Message::Vectors { snapshot, waiter } => self.order_vectors(snapshot, waiter),
+            Message::Index { view, scrutiny, waiter } => self.order_index(IndexOrder { view, scrutiny }, waiter),
+            Message::Vectors { view, waiter } => self.order_vectors(view, waiter),
             Message::IndexEnded(token, result) => self.end_index(&token, result),
             Message::VectorsEnded(token, result) => self.end_vectors(&token, result),
         }
@@ -126,36 +130,38 @@ impl Role for Indexer {
 }
 
 impl Indexer {
-    fn end_index(&mut self, token: &CancellationToken, result: Result<(Snapshot, bool)>) {
+    fn end_index(&mut self, token: &CancellationToken, result: BuildResult<(Arc<Library>, bool)>) {
         let Some((order, job)) = self.index_job.take_if(|(_, job)| job.token == *token) else { return };
         let waiters = std::mem::take(&mut *job.audience.waiters());
-        if result.as_ref().is_err_and(|error| *error == stopped()) {
+        if matches!(result, Err(Unbuilt::Stopped)) {
             // These came just after the last of the others left.
             for waiter in waiters {
                 self.order_index(order.clone(), Some(waiter));
             }
         } else {
-            self.conclude(&result, waiters, |&rebuilt| rebuilt.then_some("the index is built"));
+            self.conclude(&order.view, &result, waiters, |&rebuilt| rebuilt.then_some("the index is built"));
         }
-        if let Ok((snapshot, _)) = result {
-            self.order_vectors(snapshot, None);
+        if let Ok((library, _)) = result {
+            let mut view = order.view;
+            Arc::make_mut(&mut view).library = Some(library);
+            self.order_vectors(view, None);
         }
         for (order, waiter) in std::mem::take(&mut self.queued) {
             self.order_index(order, waiter);
         }
     }
 
-    fn end_vectors(&mut self, token: &CancellationToken, result: Result<(Snapshot, usize)>) {
-        let Some((_, job)) = self.vector_job.take_if(|(_, job)| job.token == *token) else { return };
-        self.vectors_failed_at = result.as_ref().is_err_and(|error| *error != stopped()).then(Instant::now);
+    fn end_vectors(&mut self, token: &CancellationToken, result: BuildResult<(Arc<Library>, usize)>) {
+        let Some((view, job)) = self.vector_job.take_if(|(_, job)| job.token == *token) else { return };
+        self.vectors_failed_at = matches!(result, Err(Unbuilt::Failed(_))).then(Instant::now);
         let waiters = std::mem::take(&mut *job.audience.waiters());
-        self.conclude(&result, waiters, |&embedded| (embedded > 0).then_some("the vectors are built"));
+        self.conclude(&view, &result, waiters, |&embedded| (embedded > 0).then_some("the vectors are built"));
     }
 
     fn order_index(&mut self, order: IndexOrder, waiter: Option<Waiter<bool>>) {
         match &self.index_job {
             Some((running, job))
-                if Arc::ptr_eq(&running.view.corpus, &order.view.corpus) && running.trust <= order.trust =>
+                if running.view.sources.is_same_as(&order.view.sources) && running.scrutiny >= order.scrutiny =>
             {
                 job.audience.waiters().extend(waiter);
             }
@@ -163,50 +169,59 @@ impl Indexer {
             None => {
                 let (to_run, config) = (order.clone(), self.system.config.clone());
                 let work = move |report: OnProgress| to_run.run(&config, report);
-                self.index_job = Some((order, self.launch(waiter, work, Message::IndexEnded)));
+                // A client that gives up on a slow first call would otherwise never get an index.
+                let runs_to_its_end = self.system.lifetime == Lifetime::Server
+                    && (order.scrutiny != Scrutiny::Rebuild || order.view.library.is_none());
+                self.index_job =
+                    Some((order, self.launch(Audience::new(waiter, runs_to_its_end), work, Message::IndexEnded)));
             }
         }
     }
 
-    fn order_vectors(&mut self, snapshot: Snapshot, waiter: Option<Waiter<usize>>) {
-        let (is_upkeep, identity) = (waiter.is_none(), snapshot.index.manifest.identity);
+    fn order_vectors(&mut self, view: Arc<View>, waiter: Option<Waiter<usize>>) {
+        let Some(library) = view.library.clone() else { return };
+        let is_upkeep = waiter.is_none();
         let is_due = self.system.lifetime == Lifetime::Server
-            && snapshot.vectors.is_none()
-            && model::is_installed(&self.system.config.model_dir)
+            && library.vectors.is_none()
+            && view.has_model()
             && self.vectors_failed_at.is_none_or(|failed| failed.elapsed() > VECTOR_RETRY);
         if is_upkeep && !is_due {
             return;
         }
-        if let Some((_, job)) = self.vector_job.as_ref().filter(|(running, _)| *running == identity) {
+        if let Some((_, job)) =
+            self.vector_job.as_ref().filter(|(running, _)| running.sources.is_same_as(&view.sources))
+        {
             return job.audience.waiters().extend(waiter);
         }
         let cache = Cache(self.system.config.cache_dir.clone());
         let work = move |report: OnProgress| {
             // In the background, half the cores stay free for searches.
             let threads = if is_upkeep { (parallel::cores() / 2).max(1) } else { parallel::cores() };
-            let Snapshot { corpus, index, model, .. } = &snapshot;
-            let (vectors, embedded) = VectorBuild { cache: &cache, corpus, index, model, threads, report }.ensure()?;
-            Ok((Snapshot { vectors: Some(Arc::new(vectors)), ..snapshot }, embedded))
+            let (vectors, embedded) = VectorBuild { cache: &cache, library: &library, threads, report }.ensure()?;
+            let mut library = Library::clone(&library);
+            library.vectors = Some(Arc::new(vectors));
+            Ok((Arc::new(library), embedded))
         };
-        self.vector_job = Some((identity, self.launch(waiter, work, Message::VectorsEnded)));
+        self.vector_job = Some((view, self.launch(Audience::new(waiter, is_upkeep), work, Message::VectorsEnded)));
     }
 
     fn launch<T: Send + 'static>(
         &self,
-        waiter: Option<Waiter<T>>,
-        work: impl FnOnce(OnProgress) -> Result<(Snapshot, T)> + Send + 'static,
-        ended: fn(CancellationToken, Result<(Snapshot, T)>) -> Message,
+        audience: Arc<Audience<T>>,
+        work: impl FnOnce(OnProgress) -> BuildResult<(Arc<Library>, T)> + Send + 'static,
+        ended: fn(CancellationToken, BuildResult<(Arc<Library>, T)>) -> Message,
     ) -> Job<T> {
-        let (audience, token) = (Audience::new(waiter), self.system.stopping.child_token());
+        let token = self.system.stopping.child_token();
         let job =
             Job { audience: audience.clone(), token: token.clone(), _stops_with_the_actor: token.clone().drop_guard() };
         let system = self.system.clone();
         self.system.cleanups.spawn_blocking(move || {
-            let report =
-                |progress| if !token.is_cancelled() && audience.hear(progress) { Ok(()) } else { Err(stopped()) };
+            let report = |progress| {
+                if !token.is_cancelled() && audience.hear(progress) { Ok(()) } else { Err(Unbuilt::Stopped) }
+            };
             let result = std::panic::catch_unwind(AssertUnwindSafe(|| work(&report))).unwrap_or_else(|_| {
-                system.metrics.count_restart("builder");
-                Err(Error::internal("the build panicked"))
+                metrics::count_restart("builder");
+                Err(Error::internal("the build panicked").into())
             });
             system.indexer.tell(ended(token, result));
             if system.lifetime == Lifetime::Server {
@@ -219,28 +234,25 @@ impl Indexer {
 
     fn conclude<T: Clone>(
         &self,
-        result: &Result<(Snapshot, T)>,
+        view: &View,
+        result: &BuildResult<(Arc<Library>, T)>,
         waiters: Vec<Waiter<T>>,
         news: impl Fn(&T) -> Option<&str>,
     ) {
         match result {
-            Ok((snapshot, done)) => {
-                self.system.corpus.tell(corpus::Message::Adopt(snapshot.clone()));
+            Ok((library, done)) => {
+                self.system.corpus.tell(corpus::Message::Adopt(view.sources.clone(), library.clone()));
                 if let Some(news) = news(done) {
                     self.system.announce(Event::Index(news.into()));
                 }
             }
-            Err(error) if waiters.is_empty() && *error != stopped() => {
+            Err(Unbuilt::Failed(error)) if waiters.is_empty() => {
                 tracing::warn!("a background build failed: {error}")
             }
             Err(_) => {}
         }
         for waiter in waiters {
-            waiter.reply.send(result.clone());
+            waiter.reply.send(result.clone().map_err(Error::from));
         }
     }
-}
-
-fn stopped() -> Error {
-    Error::new(Code::Local, "the build was stopped", "Run it again.")
 }

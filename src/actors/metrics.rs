@@ -1,16 +1,16 @@
-//! Counts and latencies, kept in constant memory, for `doc_status` and `/metrics`.
+//! The process's `metrics` recorder: counts and latencies in constant memory, for `doc_status` and `/metrics`.
 
 use std::{
     collections::BTreeMap,
     fmt::Write,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, LazyLock, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
 
-use metrics::{CounterFn, GaugeFn, HistogramFn, Key, Label};
+use metrics::{Counter, Gauge, Histogram, HistogramFn, Key, KeyName, Label, Metadata, Recorder, SharedString, Unit};
 use metrics_util::{
     registry::{Registry, Storage},
     storage::Summary,
@@ -18,15 +18,17 @@ use metrics_util::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-const SECONDS: &str = "apple_docs_call_seconds";
-const ERRORS: &str = "apple_docs_call_errors_total";
+const CALL_SECONDS: &str = "apple_docs_call_seconds";
+const CALL_ERRORS: &str = "apple_docs_call_errors_total";
 const REFUSALS: &str = "apple_docs_refusals_total";
 const RESTARTS: &str = "apple_docs_restarts_total";
 const QUEUE: &str = "apple_docs_queue_depth";
 const QUANTILES: [f64; 3] = [0.5, 0.95, 0.99];
 
+static REGISTRY: LazyLock<Registry<Key, Sketches>> = LazyLock::new(|| Registry::new(Sketches));
+
 /// A sketch of the values, and their sum.
-pub struct Latencies(Mutex<(Summary, f64)>);
+struct Latencies(Mutex<(Summary, f64)>);
 
 impl Latencies {
     fn lock(&self) -> MutexGuard<'_, (Summary, f64)> {
@@ -62,7 +64,54 @@ impl Storage<Key> for Sketches {
     }
 }
 
-pub struct Metrics(Registry<Key, Sketches>);
+struct IntoRegistry;
+
+impl Recorder for IntoRegistry {
+    fn describe_counter(&self, _: KeyName, _: Option<Unit>, _: SharedString) {}
+
+    fn describe_gauge(&self, _: KeyName, _: Option<Unit>, _: SharedString) {}
+
+    fn describe_histogram(&self, _: KeyName, _: Option<Unit>, _: SharedString) {}
+
+    fn register_counter(&self, key: &Key, _: &Metadata) -> Counter {
+        REGISTRY.get_or_create_counter(key, |counter| Counter::from_arc(counter.clone()))
+    }
+
+    fn register_gauge(&self, key: &Key, _: &Metadata) -> Gauge {
+        REGISTRY.get_or_create_gauge(key, |gauge| Gauge::from_arc(gauge.clone()))
+    }
+
+    fn register_histogram(&self, key: &Key, _: &Metadata) -> Histogram {
+        REGISTRY.get_or_create_histogram(key, |latencies| Histogram::from_arc(latencies.clone()))
+    }
+}
+
+/// Only the first call in a process does anything.
+pub fn install() {
+    let _ = metrics::set_global_recorder(IntoRegistry);
+    // A series that is absent cannot be told from one that nobody records.
+    metrics::counter!(REFUSALS).increment(0);
+    move_queue(0.0);
+}
+
+pub fn count_call(tool: &'static str, mode: Option<&'static str>, took: Duration, failed: bool) {
+    let mut labels = vec![Label::new("tool", tool)];
+    labels.extend(mode.map(|mode| Label::new("mode", mode)));
+    metrics::counter!(CALL_ERRORS, labels.clone()).increment(failed.into());
+    metrics::histogram!(CALL_SECONDS, labels).record(took);
+}
+
+pub fn count_refusal() {
+    metrics::counter!(REFUSALS).increment(1);
+}
+
+pub fn count_restart(actor: &'static str) {
+    metrics::counter!(RESTARTS, "actor" => actor).increment(1);
+}
+
+pub fn move_queue(change: f64) {
+    metrics::gauge!(QUEUE).increment(change);
+}
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -73,6 +122,8 @@ pub struct Figures {
     pub refusals: u64,
     /// By actor; `worker` counts panics in read workers.
     pub restarts: BTreeMap<String, u64>,
+    /// Those of builds, the connection pool, the workers and the bridge, as `/metrics` names them.
+    pub series: BTreeMap<String, f64>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -88,105 +139,63 @@ pub struct CallFigures {
     pub p99_ms: f64,
 }
 
-impl Default for Metrics {
-    fn default() -> Self {
-        Self(Registry::new(Sketches))
+pub fn figures() -> Figures {
+    let label =
+        |key: &Key, name: &str| key.labels().find(|label| label.key() == name).map(|label| label.value().to_owned());
+    let count = |key: &Key| REGISTRY.get_counter(key).map_or(0, |count| count.load(Relaxed));
+    let mut figures = Figures { refusals: count(&Key::from_static_name(REFUSALS)), ..Figures::default() };
+    REGISTRY.visit_counters(|key, count| {
+        figures.restarts.extend(label(key, "actor").map(|actor| (actor, count.load(Relaxed))))
+    });
+    for (key, latencies) in REGISTRY.get_histogram_handles().iter().filter(|(key, _)| key.name() == CALL_SECONDS) {
+        let errors = count(&Key::from_parts(CALL_ERRORS, key.labels()));
+        let (sketch, _) = &*latencies.lock();
+        let [p50_ms, p95_ms, p99_ms] = QUANTILES.map(|q| (sketch.quantile(q).unwrap_or(0.0) * 1e6).round() / 1e3);
+        let (tool, mode, calls) = (label(key, "tool").unwrap_or_default(), label(key, "mode"), sketch.count() as u64);
+        figures.calls.push(CallFigures { tool, mode, calls, errors, p50_ms, p95_ms, p99_ms });
     }
+    figures.calls.sort_by(|a, b| (&a.tool, &a.mode).cmp(&(&b.tool, &b.mode)));
+    for ((name, _), samples) in families() {
+        match name.as_str() {
+            QUEUE => figures.queue_depth = samples.values().sum::<f64>() as u64,
+            CALL_SECONDS | CALL_ERRORS | REFUSALS | RESTARTS => {}
+            _ => figures.series.extend(samples.into_iter().filter(|(series, _)| !series.contains("quantile="))),
+        }
+    }
+    figures
 }
 
-impl Metrics {
-    pub fn count_call(&self, tool: &'static str, mode: Option<&'static str>, took: Duration, failed: bool) {
-        let labels: Vec<Label> =
-            [Label::new("tool", tool)].into_iter().chain(mode.map(|mode| Label::new("mode", mode))).collect();
-        self.add(&Key::from_parts(ERRORS, labels.clone()), failed.into());
-        self.0.get_or_create_histogram(&Key::from_parts(SECONDS, labels), |latencies| {
-            latencies.record(took.as_secs_f64())
-        });
+/// Prometheus's text format.
+pub fn prometheus() -> String {
+    let mut text = String::new();
+    for ((name, kind), samples) in families() {
+        let _ = writeln!(text, "# TYPE {name} {kind}");
+        samples.iter().for_each(|(series, value)| _ = writeln!(text, "{series} {value}"));
     }
+    text
+}
 
-    pub fn count_refusal(&self) {
-        self.add(&Key::from_static_name(REFUSALS), 1);
-    }
-
-    pub fn count_restart(&self, actor: &'static str) {
-        self.add(&Key::from_parts(RESTARTS, vec![Label::new("actor", actor)]), 1);
-    }
-
-    pub fn move_queue(&self, change: f64) {
-        self.0.get_or_create_gauge(&Key::from_static_name(QUEUE), |depth| GaugeFn::increment(depth, change));
-    }
-
-    pub fn figures(&self) -> Figures {
-        let label = |key: &Key, name: &str| {
-            key.labels().find(|label| label.key() == name).map(|label| label.value().to_owned())
-        };
-        let mut figures = Figures {
-            queue_depth: self.queue_depth(),
-            refusals: self.count(&Key::from_static_name(REFUSALS)),
-            ..Figures::default()
-        };
-        self.0.visit_counters(|key, count| {
-            figures.restarts.extend(label(key, "actor").map(|actor| (actor, count.load(Relaxed))))
-        });
-        for (key, latencies) in self.0.get_histogram_handles() {
-            let errors = self.count(&Key::from_parts(ERRORS, key.labels()));
-            let (sketch, _) = &*latencies.lock();
-            let [p50_ms, p95_ms, p99_ms] = QUANTILES.map(|q| (sketch.quantile(q).unwrap_or(0.0) * 1e6).round() / 1e3);
-            let (tool, mode) = (label(&key, "tool").unwrap_or_default(), label(&key, "mode"));
-            figures.calls.push(CallFigures {
-                tool,
-                mode,
-                calls: sketch.count() as u64,
-                errors,
-                p50_ms,
-                p95_ms,
-                p99_ms,
-            });
-        }
-        figures.calls.sort_by(|a, b| (&a.tool, &a.mode).cmp(&(&b.tool, &b.mode)));
-        figures
-    }
-
-    /// Prometheus's text format. Label values are our own constants, so none needs escaping.
-    pub fn prometheus(&self) -> String {
-        let labels = |key: &Key, extra: Option<String>| {
-            let all: Vec<String> =
-                key.labels().map(|label| format!("{}=\"{}\"", label.key(), label.value())).chain(extra).collect();
-            if all.is_empty() { String::new() } else { format!("{{{}}}", all.join(",")) }
-        };
-        self.add(&Key::from_static_name(REFUSALS), 0);
-        let mut text = format!("# TYPE {QUEUE} gauge\n{QUEUE} {}\n", self.queue_depth());
-        for name in [ERRORS, REFUSALS, RESTARTS] {
-            let _ = writeln!(text, "# TYPE {name} counter");
-            for (key, count) in self.0.get_counter_handles().iter().filter(|(key, _)| key.name() == name) {
-                let _ = writeln!(text, "{name}{} {}", labels(key, None), count.load(Relaxed));
-            }
-        }
-        let _ = writeln!(text, "# TYPE {SECONDS} summary");
-        self.0.visit_histograms(|key, latencies| {
-            let (sketch, sum) = &*latencies.lock();
-            for q in QUANTILES {
-                let _ = writeln!(
-                    text,
-                    "{SECONDS}{} {}",
-                    labels(key, Some(format!("quantile=\"{q}\""))),
-                    sketch.quantile(q).unwrap_or(0.0)
-                );
-            }
-            let _ = writeln!(text, "{SECONDS}_sum{0} {sum}\n{SECONDS}_count{0} {1}", labels(key, None), sketch.count());
-        });
-        text
-    }
-
-    fn add(&self, key: &Key, count: u64) {
-        self.0.get_or_create_counter(key, |counter| CounterFn::increment(counter, count));
-    }
-
-    fn count(&self, key: &Key) -> u64 {
-        self.0.get_counter(key).map_or(0, |count| count.load(Relaxed))
-    }
-
-    fn queue_depth(&self) -> u64 {
-        self.0.get_gauge(&Key::from_static_name(QUEUE)).map_or(0, |bits| f64::from_bits(bits.load(Relaxed)) as u64)
-    }
+/// By name and type, each series with its value.
+fn families() -> BTreeMap<(String, &'static str), BTreeMap<String, f64>> {
+    let mut families = BTreeMap::<_, BTreeMap<_, _>>::new();
+    let mut add = |key: &Key, kind: &'static str, suffix: &str, quantile: Option<f64>, value: f64| {
+        // Label values are our own constants, so none needs escaping.
+        let mut labels: Vec<String> =
+            key.labels().map(|label| format!("{}=\"{}\"", label.key(), label.value())).collect();
+        labels.extend(quantile.map(|q| format!("quantile=\"{q}\"")));
+        let labels = if labels.is_empty() { String::new() } else { format!("{{{}}}", labels.join(",")) };
+        families
+            .entry((key.name().to_owned(), kind))
+            .or_default()
+            .insert(format!("{}{suffix}{labels}", key.name()), value);
+    };
+    REGISTRY.visit_counters(|key, count| add(key, "counter", "", None, count.load(Relaxed) as f64));
+    REGISTRY.visit_gauges(|key, bits| add(key, "gauge", "", None, f64::from_bits(bits.load(Relaxed))));
+    REGISTRY.visit_histograms(|key, latencies| {
+        let (sketch, sum) = &*latencies.lock();
+        QUANTILES.into_iter().for_each(|q| add(key, "summary", "", Some(q), sketch.quantile(q).unwrap_or(0.0)));
+        add(key, "summary", "_sum", None, *sum);
+        add(key, "summary", "_count", None, sketch.count() as f64);
+    });
+    families
 }

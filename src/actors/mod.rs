@@ -1,18 +1,19 @@
 //! The actors, each the owner of one resource and its lifetime.
 //!
-//! Invariants: no handler waits or searches; a call's work runs on a bounded pool against an immutable
-//! snapshot; every front goes through [`System::call`]; only the bridge's client names rmcp.
+//! Invariants: no handler waits, searches or touches a file; a call's work runs on a bounded pool against an immutable
+//! library; every front goes through [`System::call`]; only the bridge's client names rmcp.
 
-pub mod address;
+mod address;
 pub mod bridge;
-pub mod corpus;
+mod corpus;
 pub mod front;
-pub mod indexer;
+mod indexer;
 pub mod metrics;
-pub mod playbook;
-pub mod supervisor;
+mod playbook;
+mod supervisor;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 
 use std::{sync::Arc, time::Duration};
 
@@ -22,7 +23,11 @@ use ractor::{Actor, ActorRef};
 use tokio::sync::{Semaphore, broadcast, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::{address::Address, metrics::Metrics, supervisor::Supervisor};
+use self::{
+    address::Address,
+    supervisor::{Stuck, Supervisor},
+    watchdog::Watchdog,
+};
 use crate::{
     config::Config,
     error::{Error, Result},
@@ -59,7 +64,7 @@ pub enum Event {
 /// What outlives any actor's restart: the addresses, and what all of them report to.
 pub struct System {
     pub config: Config,
-    pub metrics: Metrics,
+
     pub bridge_state: watch::Sender<bridge::Report>,
     bridge_settings: Result<bridge::Settings>,
     lifetime: Lifetime,
@@ -77,15 +82,17 @@ pub struct System {
 
 pub struct Running {
     pub system: Arc<System>,
-    supervisor: ActorRef<()>,
+    supervisor: ActorRef<Stuck>,
+    _watchdog: Option<Watchdog>,
 }
 
 impl Running {
     pub async fn start(config: Config, lifetime: Lifetime) -> Result<Self> {
+        metrics::install();
         let system = Arc::new(System {
             bridge_settings: bridge::Settings::of(&config),
             config,
-            metrics: Metrics::default(),
+
             bridge_state: watch::Sender::default(),
             lifetime,
             events: broadcast::Sender::new(64),
@@ -99,7 +106,17 @@ impl Running {
             playbook: Address::default(),
         });
         let (supervisor, _) = Actor::spawn(None, Supervisor, system.clone()).await.map_err(Error::internal)?;
-        Ok(Self { system, supervisor })
+        let mut watchdog = None;
+        if lifetime == Lifetime::Server {
+            watchdog = Some(Watchdog::start(
+                system.clone(),
+                supervisor.clone(),
+                watchdog::STUCK_AFTER,
+                watchdog::end_the_process,
+            ));
+            system.cleanups.spawn(bridge::publish_state(system.clone()));
+        }
+        Ok(Self { system, supervisor, _watchdog: watchdog })
     }
 
     pub async fn shut_down(self) {
@@ -121,7 +138,7 @@ impl Running {
 }
 
 impl System {
-    /// Dropping the future cancels the work, except a build that another call waits for.
+    /// Dropping the future cancels the work, except a server's first build and one that another call waits for.
     pub async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Marked<Answer>> {
         let data = self.front.ask(|reply| front::Serve { request, progress, reply }).await?;
         Ok(Marked::new(data, self.config.sample))
@@ -132,8 +149,8 @@ impl System {
     }
 
     /// From now on, edits to the playbook are announced.
-    pub fn watch_playbook(&self) {
-        self.playbook.tell(playbook::Message::Watch);
+    pub async fn watch_playbook(&self) {
+        let _ = self.playbook.ask(playbook::Message::Watch).await;
     }
 
     /// Has the bridge find out its state, without waiting for it.
@@ -152,4 +169,10 @@ impl System {
             act(&system);
         });
     }
+}
+
+/// Runs work that touches files on a thread that may block.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(Error::internal)
 }

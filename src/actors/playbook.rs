@@ -6,7 +6,7 @@ use tokio::task::spawn_blocking;
 
 use super::{
     Event, System,
-    address::{Reply, Role},
+    address::{Address, Reply, Role},
 };
 use crate::playbook::{self, Files, Playbook};
 
@@ -14,8 +14,12 @@ use crate::playbook::{self, Files, Playbook};
 const POLL: Duration = Duration::from_millis(500);
 
 pub enum Message {
-    Read { topic: Option<String>, reply: Reply<Playbook> },
-    Watch,
+    Read {
+        topic: Option<String>,
+        reply: Reply<Playbook>,
+    },
+    /// The reply comes once the files have been listed, so that any later edit is seen.
+    Watch(Reply<()>),
     Poll,
     Polled(Files),
 }
@@ -23,14 +27,20 @@ pub enum Message {
 pub struct PlaybookKeeper {
     system: Arc<System>,
     watched: Option<Files>,
+    /// Those who wait for the first listing.
+    waiting: Vec<Reply<()>>,
 }
 
 impl Role for PlaybookKeeper {
     type Message = Message;
     const NAME: &'static str = "playbook";
 
+    fn address(system: &System) -> &Address<Message> {
+        &system.playbook
+    }
+
     fn start(system: Arc<System>) -> Self {
-        Self { system, watched: None }
+        Self { system, watched: None, waiting: Vec::new() }
     }
 
     fn handle(&mut self, message: Message) {
@@ -39,11 +49,16 @@ impl Role for PlaybookKeeper {
             Message::Read { topic, reply } => {
                 spawn_blocking(move || reply.send(playbook::read(&system.config, topic.as_deref())));
             }
-            Message::Watch if self.watched.is_some() => {}
-            Message::Watch => self.note(playbook::files(&system.config.playbook_dir)),
+            Message::Watch(reply) if self.watched.is_some() => reply.send(Ok(())),
+            Message::Watch(reply) => {
+                self.waiting.push(reply);
+                if self.waiting.len() == 1 {
+                    self.handle(Message::Poll);
+                }
+            }
             Message::Poll => {
                 spawn_blocking(move || {
-                    system.playbook.tell(Message::Polled(playbook::files(&system.config.playbook_dir)))
+                    system.playbook.tell(Message::Polled(playbook::list_files(&system.config.playbook_dir)))
                 });
             }
             Message::Polled(files) => self.note(files),
@@ -59,6 +74,7 @@ impl PlaybookKeeper {
             self.system.announce(Event::Playbook { topics, list_changed: !old.keys().eq(new.keys()) });
         }
         self.watched = Some(new);
+        self.waiting.drain(..).for_each(|reply| reply.send(Ok(())));
         self.system.after(POLL, |system| system.playbook.tell(Message::Poll));
     }
 }

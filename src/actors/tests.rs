@@ -1,11 +1,20 @@
-//! Panics, which no input can be relied on to cause.
+//! Panics and hangs, which no input can be relied on to cause.
+
+use std::sync::mpsc;
 
 use super::{
-    corpus::Lane,
+    corpus::workers::Lane,
     front::{routing, status::Probing},
     *,
 };
 use crate::{parallel, query::search::Query};
+
+/// The counts of restarts belong to the process.
+static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+fn restarts(actor: &str) -> u64 {
+    metrics::figures().restarts.get(actor).copied().unwrap_or(0)
+}
 
 async fn start(folder: &tempfile::TempDir) -> Running {
     let scratch = folder.path().to_owned();
@@ -19,7 +28,7 @@ async fn start(folder: &tempfile::TempDir) -> Running {
     Running::start(Config { bridge_command: "/no/such/bridge".into(), ..config }, Lifetime::Command).await.unwrap()
 }
 
-async fn everything_works(system: &System) -> metrics::Figures {
+async fn everything_works(system: &System) {
     let search = Request::Search(Query { text: "View".into(), limit: 1, ..Query::default() });
     for request in [search, Request::Build { force: true }, Request::Playbook { topic: None }] {
         system.call(request, None).await.unwrap();
@@ -28,31 +37,59 @@ async fn everything_works(system: &System) -> metrics::Figures {
         panic!()
     };
     assert_eq!(status.bridge.state, bridge::State::Unavailable);
-    status.metrics
 }
 
 #[tokio::test]
 async fn every_actor_restarts_and_the_calls_behind_its_panic_are_answered() {
-    let folder = tempfile::tempdir().unwrap();
+    let (_turn, folder) = (ONE_AT_A_TIME.lock().await, tempfile::tempdir().unwrap());
     let running = start(&folder).await;
     let system = &running.system;
+    let crash = || panic!("injected");
     let crashes: [(&str, &dyn Fn()); 5] = [
-        ("front", &|| system.front.crash()),
-        ("corpus", &|| system.corpus.crash()),
-        ("indexer", &|| system.indexer.crash()),
-        ("bridge", &|| system.bridge.crash()),
-        ("playbook", &|| system.playbook.crash()),
+        ("front", &|| system.front.inject(crash)),
+        ("corpus", &|| system.corpus.inject(crash)),
+        ("indexer", &|| system.indexer.inject(crash)),
+        ("bridge", &|| system.bridge.inject(crash)),
+        ("playbook", &|| system.playbook.inject(crash)),
     ];
     for (actor, crash) in crashes {
+        let before = restarts(actor);
         crash();
-        assert_eq!(everything_works(system).await.restarts[actor], 1);
+        everything_works(system).await;
+        assert_eq!(restarts(actor), before + 1);
     }
+    running.shut_down().await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_stuck_actor_is_replaced_and_the_calls_behind_it_are_answered() {
+    let (_turn, folder) = (ONE_AT_A_TIME.lock().await, tempfile::tempdir().unwrap());
+    let running = start(&folder).await;
+    let (system, before) = (&running.system, restarts("corpus"));
+    let _watchdog = Watchdog::start(system.clone(), running.supervisor.clone(), Duration::from_secs(2), || {});
+    let (_release, held) = mpsc::channel::<()>();
+    system.corpus.inject(move || _ = held.recv());
+    everything_works(system).await;
+    assert_eq!(restarts("corpus"), before + 1);
+    running.shut_down().await;
+}
+
+#[tokio::test]
+async fn a_stuck_actor_that_blocks_the_only_thread_makes_the_watchdog_give_up() {
+    let (_turn, folder) = (ONE_AT_A_TIME.lock().await, tempfile::tempdir().unwrap());
+    let running = start(&folder).await;
+    let ((give_up, gave_up), (done, is_done)) = (mpsc::channel(), tokio::sync::oneshot::channel());
+    let limit = Duration::from_millis(100);
+    let _watchdog =
+        Watchdog::start(running.system.clone(), running.supervisor.clone(), limit, move || _ = give_up.send(()));
+    running.system.front.inject(move || _ = done.send(gave_up.recv_timeout(Duration::from_secs(60))));
+    assert_eq!(is_done.await.unwrap(), Ok(()));
     running.shut_down().await;
 }
 
 #[tokio::test]
 async fn a_panic_in_a_worker_fails_that_call_only() {
-    let folder = tempfile::tempdir().unwrap();
+    let (_turn, folder) = (ONE_AT_A_TIME.lock().await, tempfile::tempdir().unwrap());
     let running = start(&folder).await;
     everything_works(&running.system).await;
     let call = routing::Call { system: &running.system, progress: None };
@@ -60,7 +97,8 @@ async fn a_panic_in_a_worker_fails_that_call_only() {
         let failed: Result<()> = call.on_worker(Lane::Quick, |_| panic!("injected")).await;
         assert_eq!(failed.unwrap_err().code, crate::error::Code::Local);
     }
+    everything_works(&running.system).await;
     // Each call is tried once more after the index is checked.
-    assert_eq!(everything_works(&running.system).await.restarts["worker"], 2 * (parallel::cores() as u64 + 1));
+    assert_eq!(restarts("worker"), 2 * (parallel::cores() as u64 + 1));
     running.shut_down().await;
 }

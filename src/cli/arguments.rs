@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Use the built-in sample pages in place of Xcode's documentation
     #[arg(long, global = true)]
     pub sample: bool,
+    /// Log each call, build and choice to stderr
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -124,6 +127,9 @@ pub enum Command {
         /// Try Xcode's bridge now, and exit with its code
         #[arg(long)]
         bridge: bool,
+        /// Print what a bug report needs, with none of your paths and no page's text
+        #[arg(long, conflicts_with = "bridge")]
+        report: bool,
     },
     /// Build the index, and the vectors where the model is installed
     Index {

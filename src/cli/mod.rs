@@ -4,6 +4,7 @@
 //! reaches the terminal with its control characters.
 
 mod arguments;
+mod logging;
 mod progress;
 mod register;
 mod setup;
@@ -30,10 +31,9 @@ use crate::{
     },
     config::Config,
     error::{Code, Error, OnDisk, Result},
-    protocol,
+    files, protocol,
     query::{list_members::MembersRequest, read_page::PageRequest, search::Query},
     render::{Markdown, Reader},
-    sources::xcode_asset::locate,
     text::split_list,
 };
 
@@ -50,17 +50,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if refusal.use_stderr() { Code::Usage.exit_code() } else { 0 };
         }
     };
-    let logs = tracing_subscriber::filter::Targets::new().with_target("apple_docs", tracing::Level::WARN);
-    let subscriber = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).finish();
-    let _ = tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(subscriber, logs));
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    execute(arguments).unwrap_or_else(|error| {
+    logging::start(arguments.verbose).and_then(|()| execute(arguments)).unwrap_or_else(|error| {
         terminal::print_error(&error);
         error.code.exit_code()
     })
 }
 
-fn execute(Arguments { command, json, sample }: Arguments) -> Result<u8> {
+fn execute(Arguments { command, json, sample, .. }: Arguments) -> Result<u8> {
     let config = Config::from_env(sample);
     let is_setup = matches!(command, Command::Setup);
     let request = match command {
@@ -101,7 +97,8 @@ fn execute(Arguments { command, json, sample }: Arguments) -> Result<u8> {
         }
         Command::Frameworks => Request::Frameworks,
         Command::Playbook { topic } => Request::Playbook { topic },
-        Command::Status { bridge } => Request::Status(if bridge { Probing::Always } else { Probing::WhereUnknown }),
+        Command::Status { report: true, .. } => Request::BugReport,
+        Command::Status { bridge, .. } => Request::Status(if bridge { Probing::Always } else { Probing::WhereUnknown }),
         Command::Index { rebuild } => Request::Build { force: rebuild },
         Command::Approve { project } => {
             let project = project_to_approve(&project)?;
@@ -184,6 +181,7 @@ async fn answer(system: &System, request: Request, json: bool) -> Result<u8> {
     }
     Ok(match &answer.data {
         Answer::Check(checks) if checks.has_failures() => CHECK_FAILED,
+        Answer::BugReport(report) => report.failure.map_or(0, Code::exit_code),
         Answer::Status(status) if wants_bridge_code => {
             status.bridge.problem().map_or(0, |error| error.code.exit_code())
         }
@@ -209,11 +207,11 @@ fn project_to_approve(typed: &Path) -> Result<PathBuf> {
     };
     let path = typed.canonicalize().map_err(|_| refuse("does not exist"))?;
     let endings = ["xcworkspace", "xcodeproj"];
-    if endings.iter().any(|ending| locate::has_extension(&path, ending)) {
+    if endings.iter().any(|ending| files::has_extension(&path, ending)) {
         return Ok(path);
     }
     let inside =
-        |ending: &str| locate::entries(&path).filter(|entry| locate::has_extension(entry, ending)).collect::<Vec<_>>();
+        |ending: &str| files::entries(&path).filter(|entry| files::has_extension(entry, ending)).collect::<Vec<_>>();
     match endings.into_iter().map(inside).find(|found| !found.is_empty()).as_deref() {
         Some([only]) => Ok(only.clone()),
         Some(_) => Err(refuse("holds several projects")),

@@ -1,6 +1,6 @@
-//! How far a build has come.
+//! How far a build has come, and how one ends early.
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -29,5 +29,30 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// Why a build gave no index.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unbuilt {
+    /// Nobody wants it any more.
+    Stopped,
+    Failed(Error),
+}
+
+pub type BuildResult<T> = Result<T, Unbuilt>;
+
 /// Hears of progress, and stops the work by failing.
-pub type OnProgress<'a> = &'a (dyn Fn(Progress) -> Result<()> + Sync);
+pub type OnProgress<'a> = &'a (dyn Fn(Progress) -> BuildResult<()> + Sync);
+
+impl From<Error> for Unbuilt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<Unbuilt> for Error {
+    fn from(unbuilt: Unbuilt) -> Self {
+        match unbuilt {
+            Unbuilt::Stopped => Self::new(Code::Local, "the build was stopped", "Run it again."),
+            Unbuilt::Failed(error) => error,
+        }
+    }
+}

@@ -1,14 +1,13 @@
 //! Everyday phrases for much-used APIs, built in from `vocabulary/`. They steer ranking and are never shown.
 
+use std::borrow::Cow;
+
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
 use crate::model::uri;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/vocabulary");
-
-/// Changes with any phrase, so that an index of another vocabulary is rebuilt.
-pub const FINGERPRINT: &str = env!("VOCABULARY_FINGERPRINT");
 
 pub struct Vocabulary(FxHashMap<&'static str, &'static str>);
 
@@ -23,12 +22,12 @@ impl Vocabulary {
     }
 
     /// The paths that would cover a page: its own, and those without its suffixes and labels.
-    pub fn paths_covering(uri: &str) -> Vec<String> {
+    pub fn paths_covering(uri: &str) -> Vec<Cow<'_, str>> {
         let path = uri.strip_prefix("/documentation/").unwrap_or(uri);
-        let mut paths = vec![path.to_owned()];
-        if path.contains(['(', '-']) {
-            paths.push(path.split('(').next().unwrap_or(path).to_owned());
-            paths.push(path.split('/').map(uri::segment_name).collect::<Vec<_>>().join("/"));
+        let mut paths = vec![Cow::from(path)];
+        paths.extend(path.split_once('(').map(|(name, _labels)| name.into()));
+        if path.contains('-') {
+            paths.push(path.split('/').map(uri::segment_name).collect::<Vec<_>>().join("/").into());
             paths.dedup();
         }
         paths
@@ -36,7 +35,7 @@ impl Vocabulary {
 
     /// The page's phrases, in lists separated by `;`.
     pub fn lists_for(&self, uri: &str) -> Vec<&'static str> {
-        Self::paths_covering(uri).iter().filter_map(|path| self.0.get(path.as_str()).copied()).collect()
+        Self::paths_covering(uri).iter().filter_map(|path| self.0.get(&**path).copied()).collect()
     }
 }
 

@@ -1,11 +1,24 @@
-//! The shape of a page's Markdown: headings, fences, link lists. Everything borrows from the text.
+//! The blocks of a page's Markdown: headings, fences, link lists. Everything borrows from the text.
 
 use std::{ops::Range, sync::LazyLock};
 
 use memchr::memmem::Finder;
 
-use super::uri;
+use crate::text::offset_in;
 
+/// The headings that DocC itself adds.
+pub const STANDARD_HEADINGS: [&str; 9] = [
+    "Overview",
+    "Discussion",
+    "Parameters",
+    "Return Value",
+    "Topics",
+    "See Also",
+    "Relationships",
+    "Default Implementations",
+    "Mentioned in",
+];
+/// The headings of lists of links to other pages.
 const LINK_LISTS: [&str; 4] = ["Topics", "See Also", "Mentioned in", "Relationships"];
 static BLANK_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n\n"));
 static FENCE: LazyLock<Finder> = LazyLock::new(|| Finder::new("```"));
@@ -41,12 +54,6 @@ pub fn sections(text: &str) -> Vec<(Heading<'_>, Range<usize>)> {
     all.iter().enumerate().map(|(at, heading)| (*heading, heading.start..end(at))).collect()
 }
 
-/// Whether a heading or an anchor names a list of links to other pages.
-pub fn is_link_list(name: &str) -> bool {
-    let same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b) || (a, b) == (b' ', b'-');
-    LINK_LISTS.iter().any(|list| list.len() == name.len() && list.bytes().zip(name.bytes()).all(same))
-}
-
 /// The text cut at its second-level headings, each part with its heading's title. The first has none.
 pub fn parts(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut cuts = headings(text).filter(|heading| heading.level == 2);
@@ -60,7 +67,7 @@ pub fn parts(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The parts that speak of the page itself.
 pub fn own_parts(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    parts(text).filter(|(title, _)| !is_link_list(title))
+    parts(text).filter(|(title, _)| !LINK_LISTS.contains(title))
 }
 
 /// Runs of text between blank lines. A code fence is one paragraph.
@@ -77,49 +84,32 @@ pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_prose(paragraph: &str) -> bool {
-    !paragraph.starts_with('#') && !paragraph.starts_with("```")
+    let is_heading = paragraph.starts_with('#') && paragraph.trim_start_matches('#').starts_with(' ');
+    !is_heading && !paragraph.starts_with("```")
 }
 
-/// The code of the first fence, unless that is an example: those name a language or stand under prose headings.
-pub fn first_fence(text: &str) -> Option<&str> {
-    let start = FENCE.find(text.as_bytes())?;
-    let code = text[start + 3..].strip_prefix('\n')?;
-    let heading = headings(&text[..start]).filter(|heading| heading.level == 2).last();
-    if heading.is_some_and(|heading| !heading.title.starts_with("Declaration")) {
-        return None;
+/// Where the first paragraph stands, if the text opens with plain prose.
+pub fn opening_paragraph(text: &str) -> Option<Range<usize>> {
+    let is_other_block = |paragraph: &str| ["> ", "- ", "* ", "|"].iter().any(|mark| paragraph.starts_with(mark));
+    let first = paragraphs(text).next().filter(|first| is_prose(first) && !is_other_block(first))?;
+    Some(offset_in(text, first)..offset_in(text, first) + first.len())
+}
+
+/// A paragraph's sentences and list items.
+pub fn sentences(paragraph: &str) -> impl Iterator<Item = &str> {
+    paragraph.lines().flat_map(|line| line.split_inclusive(". ")).map(str::trim).filter(|sentence| !sentence.is_empty())
+}
+
+/// Appends a block after a blank line.
+pub fn push_block(text: &mut String, block: &str) {
+    if !text.is_empty() && !block.is_empty() {
+        text.push_str("\n\n");
     }
-    Some(code[..FENCE.find(code.as_bytes())?].trim()).filter(|code| !code.is_empty())
+    text.push_str(block);
 }
 
-/// What a deprecated page says to use in its place.
-pub fn deprecation_advice(text: &str) -> Option<&str> {
-    let mut all = own_parts(text).flat_map(|(_, part)| paragraphs(part));
-    let is_label = |paragraph: &str| paragraph.trim_matches(['#', '*', '>', ':', ' ']) == "Deprecated";
-    all.find(|paragraph| is_label(paragraph))?;
-    all.next().filter(|advice| is_prose(advice))
-}
-
-/// The names under "Inherits From" and "Conforms To", whether bare, in backticks or links.
-pub fn supertypes(text: &str) -> Vec<&str> {
-    let mut names = Vec::new();
-    let mut listing = false;
-    for line in text.lines() {
-        let label = line.trim_matches(['#', '*', ':', ' ']);
-        if ["Inherits From", "Conforms To"].iter().any(|heading| label.eq_ignore_ascii_case(heading)) {
-            listing = true;
-        } else if line.starts_with('#') {
-            listing = false;
-        } else if listing {
-            let item = line.trim_start_matches(['-', '*', ' ']);
-            let item = item.strip_prefix('[').and_then(|link| link.split(']').next()).unwrap_or(item);
-            let name = item.trim().trim_matches('`');
-            let name = uri::segment_name(name.rsplit('/').next().unwrap_or(name));
-            if !name.is_empty() && !name.contains(' ') {
-                names.push(name);
-            }
-        }
-    }
-    names
+pub fn push_heading(text: &mut String, level: usize, title: &str) {
+    push_block(text, &format!("{} {title}", "#".repeat(level)));
 }
 
 #[cfg(test)]
@@ -131,18 +121,5 @@ mod tests {
         let text = "Intro\n\n```\n## not this\n```\n\n## Real\n\n### Inner\n\n## See Also\n\nlinks";
         assert_eq!(headings(text).map(|h| h.title).collect::<Vec<_>>(), ["Real", "Inner", "See Also"]);
         assert_eq!(own_parts(text).map(|(title, _)| title).collect::<Vec<_>>(), ["", "Real"]);
-    }
-
-    #[test]
-    fn an_example_is_no_declaration() {
-        assert_eq!(first_fence("Sum.\n\n```\nfunc a()\n```"), Some("func a()"));
-        assert_eq!(first_fence("Sum.\n\n## Discussion\n\n```\n<key>a</key>\n```"), None);
-    }
-
-    #[test]
-    fn supertypes_in_every_layout() {
-        let text = "### Inherits From\n\n- A\n\n### Conforms To\n\n`B`\n- [`C`](/documentation/X/C)\n\n  Conforms when x.\n\
-                    - /documentation/X/D-swift.protocol\n\n### Inherited By\n\n- E";
-        assert_eq!(supertypes(text), ["A", "B", "C", "D"]);
     }
 }

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use super::availability::{Os, Support, Version};
+use super::availability::{Availability, Os, Version};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target(Vec<(Os, Option<Version>)>);
 
+/// Whether a target can use an API.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fit {
+pub enum Usability {
     Available,
     Deprecated,
     /// The platforms that are too old, each with the version that it needs, or `None` where the API is absent.
@@ -59,25 +60,25 @@ impl Target {
         self.0.is_empty()
     }
 
-    pub fn fit(&self, support: &Support) -> Fit {
+    pub fn usability(&self, availability: &Availability) -> Usability {
         if self.is_none() {
-            return if support.deprecated_everywhere() { Fit::Deprecated } else { Fit::Available };
+            return if availability.deprecated_everywhere() { Usability::Deprecated } else { Usability::Available };
         }
-        if support.lists_no_os() {
-            return Fit::Unknown;
+        if availability.lists_no_os() {
+            return Usability::Unknown;
         }
         let (mut lacking, mut deprecated) = (Vec::new(), false);
         for &(os, version) in &self.0 {
-            match support.on(os) {
+            match availability.on(os) {
                 None => lacking.push((os, None)),
                 Some((since, _)) if version.is_some_and(|version| version < since) => lacking.push((os, Some(since))),
                 Some((_, deprecated_here)) => deprecated |= deprecated_here,
             }
         }
         match (lacking.is_empty(), deprecated) {
-            (false, _) => Fit::Unavailable(lacking),
-            (true, true) => Fit::Deprecated,
-            (true, false) => Fit::Available,
+            (false, _) => Usability::Unavailable(lacking),
+            (true, true) => Usability::Deprecated,
+            (true, false) => Usability::Available,
         }
     }
 }
@@ -92,7 +93,7 @@ impl fmt::Display for Target {
     }
 }
 
-impl Fit {
+impl Usability {
     pub fn is_unavailable(&self) -> bool {
         matches!(self, Self::Unavailable(_))
     }

@@ -2,6 +2,8 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use crate::text::find_text;
+
 const ROOTS: [&str; 4] = ["documentation/", "design/", "tutorials/", "guides/"];
 const UNSAFE_IN_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'?').add(b'#').add(b'%').add(b'\\').add(b'^').add(b'|');
@@ -58,7 +60,7 @@ pub fn unwrapped(text: &str) -> &str {
 
 /// A leading `#` is a macro's sigil, not an anchor.
 pub fn split_anchor(uri: &str) -> (&str, Option<&str>) {
-    match uri.rsplit_once('#') {
+    match memchr::memrchr(b'#', uri.as_bytes()).map(|at| (&uri[..at], &uri[at + 1..])) {
         Some((page, anchor)) if !page.is_empty() => (page, Some(anchor).filter(|anchor| !anchor.is_empty())),
         _ => (uri, None),
     }
@@ -66,7 +68,8 @@ pub fn split_anchor(uri: &str) -> (&str, Option<&str>) {
 
 /// The parent's path and the last segment. A division operator's own slash is no separator.
 pub fn split_last(path: &str) -> (&str, &str) {
-    let at = path.find("//").or_else(|| path.rfind('/')).unwrap_or(0);
+    let last = memchr::memrchr(b'/', path.as_bytes()).unwrap_or(0);
+    let at = if path[..last].ends_with('/') { last - 1 } else { last };
     (&path[..at], path.get(at + 1..).unwrap_or(""))
 }
 
@@ -77,7 +80,7 @@ pub fn module(path: &str) -> &str {
 
 /// A segment without its labels and the suffix that tells namesakes apart.
 pub fn segment_name(segment: &str) -> &str {
-    let end = segment.find('(').or_else(|| segment.find("-swift.")).unwrap_or(segment.len());
+    let end = segment.find('(').or_else(|| find_text(segment, "-swift.")).unwrap_or(segment.len());
     &segment[..end]
 }
 

@@ -26,6 +26,7 @@ use super::{
 };
 use crate::{
     actors::System,
+    actors::metrics,
     error::{Code, Error, Result},
 };
 
@@ -63,8 +64,7 @@ pub async fn serve(system: Arc<System>, address: &str, stop: impl Future<Output 
     let sessions = Sessions::new();
     let closing = shared.closing.clone();
     let mcp = StreamableHttpService::new(move || Ok(shared.connection()), sessions.manager.clone(), config);
-    let metrics =
-        get(async move || ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], system.metrics.prometheus()));
+    let metrics = get(async move || ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], metrics::prometheus()));
     let router = Router::new()
         .nest_service("/mcp", mcp)
         .layer(middleware::from_fn_with_state(sessions, sessions::track))

@@ -279,7 +279,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListResourcesResult> {
-        self.system().watch_playbook();
+        self.system().watch_playbook().await;
         Ok(ListResourcesResult::with_all_items(resources::list(self.system()).await))
     }
 
@@ -315,7 +315,7 @@ impl ServerHandler for Server {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Reply<()> {
-        self.system().watch_playbook();
+        self.system().watch_playbook().await;
         let subscriptions = &mut lock(&self.interests).subscriptions;
         if subscriptions.len() >= MAX_SUBSCRIPTIONS {
             return Err(ErrorData::invalid_params(
@@ -345,13 +345,13 @@ impl ServerHandler for Server {
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        self.system().watch_playbook();
         Some(requested.clone())
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
         let (mut notices, sink) =
             (Notices::new(self.system(), self.shared.stateless_toolsets.subscribe()), context.sink());
+        self.system().watch_playbook().await;
         // The sink refuses what the client did not ask for.
         let forward = async {
             while let Some(batch) = notices.next().await {

@@ -1,9 +1,11 @@
-//! The frameworks of an index.
+//! The frameworks of all the sources.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::index::Index;
+use crate::index::library::Library;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Frameworks {
@@ -18,10 +20,13 @@ pub struct Framework {
     pub documents: u64,
 }
 
-pub fn frameworks(index: &Index) -> Frameworks {
-    let named = index.manifest.frameworks.iter().filter(|framework| !framework.name.is_empty());
+pub fn list(library: &Library) -> Frameworks {
+    let mut documents = BTreeMap::<&str, u64>::new();
+    for (_, framework) in library.frameworks().filter(|(_, framework)| !framework.name.is_empty()) {
+        *documents.entry(&framework.name).or_default() += framework.documents;
+    }
     let mut frameworks: Vec<Framework> =
-        named.map(|one| Framework { name: one.name.clone(), documents: one.documents }).collect();
+        documents.into_iter().map(|(name, documents)| Framework { name: name.into(), documents }).collect();
     frameworks.sort_by(|a, b| b.documents.cmp(&a.documents).then(a.name.cmp(&b.name)));
     Frameworks { count: frameworks.len(), frameworks }
 }

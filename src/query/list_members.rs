@@ -4,19 +4,24 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Snapshot, one_page::Wanted, search::hit::brief_declaration};
+use super::{
+    one_page::{self, Wanted},
+    search::hit::brief_declaration,
+};
 use crate::{
     error::{Error, Result},
     index::{
-        catalog::entry::{Id, Shape, flag},
+        catalog::entry::Flag,
         fulltext::words,
+        library::{Library, PageId},
     },
     model::{
-        target::{Fit, Target},
+        kind::Kind,
+        page::Page,
+        target::{Target, Usability},
         uri,
     },
-    resolve::Resolver,
-    sources::xcode_asset::row::Row,
+    resolve::{Resolver, inherited},
     text::fold,
 };
 
@@ -101,7 +106,7 @@ impl<'a> NameFilter<'a> {
 
 #[derive(Clone, Copy)]
 struct Listed {
-    id: Id,
+    id: PageId,
     /// Its owner's place in the lineage.
     generation: usize,
     deprecated: bool,
@@ -121,107 +126,118 @@ impl Selection {
     }
 }
 
-impl Snapshot {
-    pub fn members(&self, request: &MembersRequest) -> Result<Members> {
-        Error::check_limit("bytes in the type and the filter", request.type_name.len() + request.filter.len(), 4096)?;
-        if request.limit == 0 {
-            return Err(Error::usage("the limit is 0", "Ask for at least one member."));
-        }
-        let (owner, _) = self.one_page(&request.type_name, uri::unwrapped(&request.type_name), Wanted::Owner)?;
-        let lineage: Vec<Id> = Resolver::new(self).lineage(owner).into_iter().map(|(id, _)| id).collect();
+pub fn list(library: &Library, request: &MembersRequest) -> Result<Members> {
+    Error::check_limit("bytes in the type and the filter", request.type_name.len() + request.filter.len(), 4096)?;
+    if request.limit == 0 {
+        return Err(Error::usage("the limit is 0", "Ask for at least one member."));
+    }
+    let (owner, _) =
+        one_page::one_page(library, &request.type_name, uri::unwrapped(&request.type_name), Wanted::Owner)?;
+    let resolver = Resolver::new(library);
+    let lineage: Vec<PageId> = resolver.lineage(owner).into_iter().map(|(id, _)| id).collect();
+    let may_inherit_more = inherited::has_unknown_supertypes(&resolver, owner);
+    resolver.finish(())?;
 
-        let mut notes = Vec::new();
-        let mut filter = NameFilter::new(&request.filter);
-        let mut selection = self.select(&lineage, &filter, request);
-        if selection.is_empty() && filter.words.len() > 1 {
-            notes.push("No name has all the filter's words, so any one counts.".into());
-            filter.needs_all_words = false;
-            selection = self.select(&lineage, &filter, request);
-        }
-        if selection.unusable > 0 {
-            notes.push(format!("{} more cannot be used on {}.", selection.unusable, request.target));
-        }
-        if selection.inherited > 0 {
-            notes.push(format!("{} inherited members match too; ask for `inherited`.", selection.inherited));
-        }
-        if request.filter.is_empty() && !request.inherited && lineage.len() > 1 {
-            notes.push("Inherited members are left out; ask for `inherited`.".into());
-        }
-
-        let total = selection.listed.len();
-        let members = self.read_members(selection.listed, &lineage, request)?;
-        let end = request.offset.saturating_add(members.len());
-        let Row { title, uri, .. } = self.row(owner)?;
-        let note = (!notes.is_empty()).then(|| notes.join(" "));
-        Ok(Members { title, uri, note, total, next_offset: (end < total).then_some(end), members })
+    let mut notes = Vec::new();
+    let mut filter = NameFilter::new(&request.filter);
+    let mut selection = select(library, &lineage, &filter, request);
+    if selection.is_empty() && filter.words.len() > 1 {
+        notes.push("No name has all the filter's words, so any one counts.".into());
+        filter.needs_all_words = false;
+        selection = select(library, &lineage, &filter, request);
+    }
+    if selection.unusable > 0 {
+        notes.push(format!("{} more cannot be used on {}.", selection.unusable, request.target));
+    }
+    if selection.inherited > 0 {
+        notes.push(format!("{} inherited members match too; ask for `inherited`.", selection.inherited));
+    }
+    if request.filter.is_empty() && !request.inherited && lineage.len() > 1 {
+        notes.push("Inherited members are left out; ask for `inherited`.".into());
     }
 
-    fn select(&self, lineage: &[Id], filter: &NameFilter, request: &MembersRequest) -> Selection {
-        let catalog = &self.index.catalog;
-        let generations = if request.inherited || !request.filter.is_empty() { lineage.len() } else { 1 };
-        let mut selection = Selection::default();
-        // A nearer type's member hides one of the same title.
-        let mut titles = FxHashSet::default();
-        for (generation, &ancestor) in lineage[..generations].iter().enumerate() {
-            let lists_prose = generation == 0 && !catalog.entry(ancestor).shape().is_type();
-            let is_wanted = |&id: &Id| {
-                let (shape, title) = (catalog.entry(id).shape(), catalog.title(id));
-                shape.is_page() && (lists_prose || !shape.is_prose()) && filter.passes(title) && !titles.contains(title)
-            };
-            let members: Vec<Id> = catalog.members(ancestor).iter().copied().filter(is_wanted).collect();
-            if generation + 1 < generations {
-                titles.extend(members.iter().map(|&id| catalog.title(id)));
-            }
-            let is_shown = generation == 0 || request.inherited;
-            for id in members {
-                match request.target.fit(catalog.support(id)) {
-                    Fit::Unavailable(_) => selection.unusable += usize::from(is_shown),
-                    _ if !is_shown => selection.inherited += 1,
-                    fit => selection.listed.push(Listed { id, generation, deprecated: fit == Fit::Deprecated }),
-                }
-            }
-        }
-        selection
+    if may_inherit_more && (request.inherited || !request.filter.is_empty()) {
+        notes.push("It may inherit more: this documentation does not list all its supertypes.".into());
     }
 
-    /// The part of the list that the request asks for, in order.
-    fn read_members(&self, mut listed: Vec<Listed>, lineage: &[Id], request: &MembersRequest) -> Result<Vec<Member>> {
-        let catalog = &self.index.catalog;
-        listed.sort_by_cached_key(|&Listed { id, generation, deprecated }| {
-            let entry = catalog.entry(id);
-            let group = (generation, group_order(entry.shape()), &self.index.class(id).role);
-            (group, entry.has(flag::COPY), deprecated, entry.name, catalog.title_bytes(id))
-        });
-        let mut members = Vec::new();
-        let mut bytes = HEAD_BYTES;
-        for Listed { id, generation, deprecated } in listed.into_iter().skip(request.offset).take(request.limit) {
-            let row = self.row(id)?;
-            let member = Member {
-                kind: self.index.class(id).role.clone(),
-                inherited_from: (generation > 0).then(|| catalog.title(lineage[generation]).to_owned()),
-                declaration: row.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
-                availability: row.availability(),
-                deprecated,
-                title: row.title,
-                uri: row.uri,
-            };
-            bytes += member.bytes();
-            if request.max_bytes.is_some_and(|most| bytes > most) && !members.is_empty() {
-                break;
-            }
-            members.push(member);
-        }
-        Ok(members)
-    }
+    let total = selection.listed.len();
+    let members = read_members(library, selection.listed, &lineage, request)?;
+    let end = request.offset.saturating_add(members.len());
+    let Page { title, uri, .. } = library.load(owner)?;
+    let note = (!notes.is_empty()).then(|| notes.join(" "));
+    Ok(Members { title, uri, note, total, next_offset: (end < total).then_some(end), members })
 }
 
-fn group_order(shape: Shape) -> u8 {
-    match shape {
-        Shape::Initializer => 0,
-        Shape::Class | Shape::Type | Shape::Protocol => 1,
-        Shape::Article | Shape::Sample | Shape::Collection => 2,
-        Shape::Value => 3,
-        Shape::Function | Shape::Macro => 4,
+fn select(library: &Library, lineage: &[PageId], filter: &NameFilter, request: &MembersRequest) -> Selection {
+    let library = library;
+    let generations = if request.inherited || !request.filter.is_empty() { lineage.len() } else { 1 };
+    let mut selection = Selection::default();
+    // A nearer type's member hides one of the same title.
+    let mut titles = FxHashSet::default();
+    for (generation, &ancestor) in lineage[..generations].iter().enumerate() {
+        let lists_prose = generation == 0 && !library.kind(ancestor).is_type();
+        let is_wanted = |&id: &PageId| {
+            let (kind, title) = (library.kind(id), library.title(id));
+            kind.is_page() && (lists_prose || !kind.is_prose()) && filter.passes(title) && !titles.contains(title)
+        };
+        let members: Vec<PageId> = library.members(ancestor).filter(is_wanted).collect();
+        if generation + 1 < generations {
+            titles.extend(members.iter().map(|&id| library.title(id)));
+        }
+        let is_shown = generation == 0 || request.inherited;
+        for id in members {
+            match request.target.usability(library.availability(id)) {
+                Usability::Unavailable(_) => selection.unusable += usize::from(is_shown),
+                _ if !is_shown => selection.inherited += 1,
+                fit => selection.listed.push(Listed { id, generation, deprecated: fit == Usability::Deprecated }),
+            }
+        }
+    }
+    selection
+}
+
+/// The part of the list that the request asks for, in order.
+fn read_members(
+    library: &Library,
+    mut listed: Vec<Listed>,
+    lineage: &[PageId],
+    request: &MembersRequest,
+) -> Result<Vec<Member>> {
+    let library = library;
+    listed.sort_by_cached_key(|&Listed { id, generation, deprecated }| {
+        let entry = library.entry(id);
+        let group = (generation, group_order(entry.kind()), &library.label(id).role);
+        (group, entry.has(Flag::InheritedCopy), deprecated, library.name_order(id), library.title_bytes(id))
+    });
+    let mut members = Vec::new();
+    let mut bytes = HEAD_BYTES;
+    for Listed { id, generation, deprecated } in listed.into_iter().skip(request.offset).take(request.limit) {
+        let page = library.load(id)?;
+        let member = Member {
+            kind: library.label(id).role.clone(),
+            inherited_from: (generation > 0).then(|| library.title(lineage[generation]).to_owned()),
+            declaration: page.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
+            availability: page.availability(),
+            deprecated,
+            title: page.title,
+            uri: page.uri,
+        };
+        bytes += member.bytes();
+        if request.max_bytes.is_some_and(|most| bytes > most) && !members.is_empty() {
+            break;
+        }
+        members.push(member);
+    }
+    Ok(members)
+}
+
+fn group_order(kind: Kind) -> u8 {
+    match kind {
+        Kind::Initializer => 0,
+        Kind::Class | Kind::Type | Kind::Protocol => 1,
+        Kind::Article | Kind::Sample | Kind::Collection => 2,
+        Kind::Value => 3,
+        Kind::Function | Kind::Macro => 4,
         _ => 5,
     }
 }

@@ -3,14 +3,16 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Snapshot, one_page::Wanted};
+use super::one_page::{self, Wanted};
 use crate::{
     error::{Error, Result},
+    index::library::Library,
     model::{
-        markdown,
+        inline, markdown,
+        page::Page,
         uri::{self, Uri},
     },
-    sources::{Corpus, xcode_asset::row::Row},
+    sources::Sources,
     text::{char_offset, fold, one_line},
 };
 
@@ -54,7 +56,7 @@ pub struct Document {
 
 impl PageRequest {
     /// The page at an exact URI, which needs no index.
-    pub fn read_exact(&self, corpus: &Corpus) -> Result<Option<Document>> {
+    pub fn read_exact(&self, sources: &Sources, library: Option<&Library>) -> Result<Option<Document>> {
         let sizes =
             [Some(&self.address), self.section.as_ref(), self.find.as_ref()].map(|text| text.map_or(0, String::len));
         Error::check_limit(
@@ -68,44 +70,51 @@ impl PageRequest {
         let address = Uri::parse(&self.address);
         let anchor = address.as_ref().and_then(|address| address.anchor.as_deref());
         let as_typed = [self.address.clone()];
-        for path in address.as_ref().map_or(&as_typed[..], |address| &address.spellings) {
-            // A section whose page has no row stands alone.
-            let section = || anchor.map_or(Ok(None), |anchor| corpus.find(&format!("{path}#{anchor}")));
-            if let Some(row) = corpus.find(path)?.map_or_else(section, |page| Ok(Some(page)))? {
-                return self.compose(corpus, row, anchor, None).map(Some);
+        for (at, source) in sources.all.iter().enumerate() {
+            let shortcuts = library.map_or(&[][..], |library| library.parts()[at].shortcuts());
+            for path in address.as_ref().map_or(&as_typed[..], |address| &address.spellings) {
+                // A section whose page the source lacks stands alone.
+                let section = || anchor.map_or(Ok(None), |anchor| source.find(&format!("{path}#{anchor}"), shortcuts));
+                if let Some(page) = source.find(path, shortcuts)?.map_or_else(section, |page| Ok(Some(page)))? {
+                    let sections = source.sections(&page.uri, shortcuts)?;
+                    return self.compose(page, sections, anchor, None).map(Some);
+                }
             }
         }
         Ok(None)
     }
 
     /// The page at a URI in any case, or of a name.
-    pub fn read_resolved(&self, snapshot: &Snapshot) -> Result<Document> {
+    pub fn read_resolved(&self, library: &Library) -> Result<Document> {
         let (name, anchor) = uri::split_anchor(uri::unwrapped(&self.address));
         let address = Uri::parse(&self.address);
-        let (id, overloads) = snapshot.one_page(&self.address, name, Wanted::AnyPage)?;
+        let (id, overloads) = one_page::one_page(library, &self.address, name, Wanted::AnyPage)?;
         let anchor = address.map_or(anchor.map(str::to_owned), |address| address.anchor);
-        let row = snapshot.row(id)?;
+        let page = library.load(id)?;
         let note = (!overloads.is_empty())
-            .then(|| snapshot.uris(&overloads).map(|uris| format!("Other overloads: {uris}")))
+            .then(|| one_page::uris(library, &overloads).map(|uris| format!("Other overloads: {uris}")))
             .transpose()?;
-        self.compose(&snapshot.corpus, row, anchor.as_deref(), note)
+        let sections = library.sections(id, &page)?;
+        self.compose(page, sections, anchor.as_deref(), note)
     }
 
     fn compose(
         &self,
-        corpus: &Corpus,
-        mut row: Row,
+        mut page: Page,
+        stored_sections: Vec<Page>,
         anchor: Option<&str>,
         mut note: Option<String>,
     ) -> Result<Document> {
-        let section_rows = corpus.sections(&row)?;
-        let mut text = row.whole_text(&section_rows);
+        let mut text = page.whole_text(&stored_sections);
         let sections = outline(&text);
-        if let Some(anchor) = anchor.filter(|_| !row.uri.contains('#')) {
-            match (row_at_anchor(section_rows, anchor), section(&text, anchor)) {
-                (Some(own_row), _) => {
-                    text.clone_from(&own_row.content);
-                    row = own_row;
+        if let Some(anchor) = anchor.filter(|_| !page.uri.contains('#')) {
+            match (stored_at_anchor(stored_sections, anchor), section(&text, anchor)) {
+                (Some(stored), _) => {
+                    // A heading's subsections may be stored apart from it.
+                    let heading = stored.section.as_ref().map_or(anchor, |section| &section.heading);
+                    let under_heading = || stored.markdown.is_empty().then(|| section(&text, heading)).flatten();
+                    text = under_heading().unwrap_or_else(|| stored.markdown.clone());
+                    page = stored;
                 }
                 (None, Some(part)) => text = part,
                 (None, None) => {
@@ -114,13 +123,13 @@ impl PageRequest {
             }
         }
         if let Some(name) = &self.section {
-            text = section(&text, name).ok_or_else(|| no_section(&row, name, &sections))?;
+            text = section(&text, name).ok_or_else(|| no_section(&page, name, &sections))?;
         }
         if let Some(wanted) = &self.find {
             text = find(&text, wanted);
             if text.is_empty() {
                 let hint =
-                    if row.is_symbol() { " For a member of a type, list its members with a filter." } else { "" };
+                    if page.symbol.is_some() { " For a member of a type, list its members with a filter." } else { "" };
                 note = Some(format!("The page does not contain `{}`.{hint}", one_line(wanted, 80)));
             }
         }
@@ -133,37 +142,37 @@ impl PageRequest {
         }
         let contents = bounded(&text[start..], self.max_chars);
         let truncated = start + contents.len() < text.len();
-        let symbol = row.symbol();
+        let symbol = page.symbol.clone().unwrap_or_default();
         Ok(Document {
             note,
             truncated,
             next_offset: truncated.then(|| self.offset + contents.chars().count()),
             sections,
-            declaration: row.declaration().map(str::to_owned),
-            availability: row.availability(),
+            declaration: page.declaration().map(str::to_owned),
+            availability: page.availability(),
             symbol_kind: symbol.kind,
-            precise_identifier: symbol.precise_identifier,
+            precise_identifier: symbol.identifier,
             contents: contents.to_owned(),
-            title: row.title,
-            uri: row.uri,
-            framework: row.framework,
-            kind: row.kind,
-            role: row.role,
-            parent_uri: row.parent_uri,
+            title: page.title,
+            uri: page.uri,
+            framework: page.framework,
+            kind: page.label.kind,
+            role: page.role,
+            parent_uri: page.parent,
         })
     }
 }
 
 /// In any spelling, and the exact one first.
-fn row_at_anchor(sections: Vec<Row>, anchor: &str) -> Option<Row> {
-    let own = |section: &Row| uri::split_anchor(&section.uri).1.unwrap_or("").to_owned();
+fn stored_at_anchor(sections: Vec<Page>, anchor: &str) -> Option<Page> {
+    let own = |section: &Page| uri::split_anchor(&section.uri).1.unwrap_or("").to_owned();
     sections
         .into_iter()
         .filter(|section| fold(&own(section)) == fold(anchor))
         .min_by_key(|section| own(section) != anchor)
 }
 
-fn no_section(page: &Row, name: &str, sections: &[String]) -> Error {
+fn no_section(page: &Page, name: &str, sections: &[String]) -> Error {
     let remedy = match sections {
         [] => "It has no sections; read it whole.".into(),
         sections => format!("Its sections: {}.", sections.join("; ")),
@@ -202,11 +211,16 @@ fn section(text: &str, name: &str) -> Option<String> {
 
 /// The paragraphs that contain `wanted` in any case, each under its heading.
 fn find(text: &str, wanted: &str) -> String {
-    let plain = |text: &str| one_line(&text.replace('`', "").replace('’', "'"), usize::MAX).to_lowercase();
-    let wanted = plain(wanted);
+    let plain = |text: &str| {
+        let lines: Vec<String> = text.lines().map(inline::plain).collect();
+        one_line(&lines.join(" ").replace('`', "").replace('’', "'"), usize::MAX).to_lowercase()
+    };
+    let (literal, wanted) = (wanted.trim().to_lowercase(), plain(wanted));
     let (mut found, mut heading, mut heading_matched) = (Vec::new(), None, false);
     for paragraph in markdown::paragraphs(text) {
-        let matches = plain(paragraph).contains(&wanted);
+        // Code and addresses match as they are written.
+        let matches =
+            !wanted.is_empty() && plain(paragraph).contains(&wanted) || paragraph.to_lowercase().contains(&literal);
         if paragraph.starts_with('#') {
             heading = Some(paragraph);
         }

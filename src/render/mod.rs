@@ -1,5 +1,6 @@
 //! Answers as Markdown, for both fronts. What a reader needs in order to continue comes first.
 
+mod bug_report;
 mod status;
 
 use std::fmt::{self, Display, Formatter};
@@ -16,7 +17,7 @@ use crate::{
         list_frameworks::Frameworks,
         list_members::{Member, Members},
         read_page::Document,
-        search::hit::{Hit, Results, Source},
+        search::hit::{Engine, Hit, Results},
     },
     text::shell_quote,
 };
@@ -42,6 +43,7 @@ impl Display for Markdown<'_> {
             Answer::Check(checks) => check(f, checks),
             Answer::Frameworks(list) => frameworks(f, list, reader),
             Answer::Status(report) => status::status(f, report),
+            Answer::BugReport(report) => bug_report::bug_report(f, report),
             Answer::Built(index) => built(f, index),
             Answer::Playbook(book) => playbook(f, book),
             Answer::Paths { paths } => writeln!(f, "{}", paths.join("\n")),
@@ -85,7 +87,7 @@ fn search(f: &mut Formatter, results: &Results, reader: Reader) -> fmt::Result {
 }
 
 fn hit(f: &mut Formatter, place: usize, hit: &Hit, reader: Reader) -> fmt::Result {
-    let source = if hit.source == Source::Local { String::new() } else { format!(", {}", spelled(hit.source)) };
+    let source = if hit.source == Engine::Local { String::new() } else { format!(", {}", spelled(hit.source)) };
     write!(f, "## {place}. {} ({}{source})", hit.title, hit.framework)?;
     if let Some(why) = &hit.unavailable {
         write!(f, ": {why}")?;

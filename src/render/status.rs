@@ -3,16 +3,32 @@
 use std::fmt::{self, Formatter};
 
 use super::spelled;
-use crate::actors::{
-    bridge::{Report, State},
-    front::status::{IndexStatus, ModelState, ModelStatus, Status},
-    metrics::Figures,
+use crate::{
+    actors::{
+        bridge::{Report, State},
+        front::{
+            health::{IndexStatus, SourceState},
+            status::{ModelState, ModelStatus, Status},
+        },
+        metrics::Figures,
+    },
+    sources::SourceKind,
 };
 
 pub fn status(f: &mut Formatter, status: &Status) -> fmt::Result {
     writeln!(f, "# Search {}", if status.searchable { "works" } else { "does not work" })?;
-    let asset = status.asset_error.as_deref().or(status.asset_path.as_deref()).unwrap_or("the built-in sample");
-    writeln!(f, "- Documentation: {asset}; {} of Xcode's guides", status.guides)?;
+    for warning in &status.warnings {
+        writeln!(f, "> {warning}")?;
+    }
+    for source in &status.sources {
+        let name = if source.name == SourceKind::Guides { "Xcode's guides" } else { "Documentation" };
+        let place = source.place.as_deref().unwrap_or("the built-in sample");
+        match (source.state, status.asset_error.as_ref().filter(|_| source.name == SourceKind::Asset)) {
+            (_, Some(error)) => writeln!(f, "- {name}: {error}")?,
+            (SourceState::Ready, _) => writeln!(f, "- {name}: ready, {} documents, in {place}", source.documents)?,
+            (state, _) => writeln!(f, "- {name}: {}, in {place}", spelled(state))?,
+        }
+    }
     index(f, status.index.as_ref())?;
     model(f, &status.model)?;
     bridge(f, &format!("Bridge (`{}`)", status.bridge_command), &status.bridge)?;

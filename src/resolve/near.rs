@@ -4,16 +4,20 @@ use std::ops::Range;
 
 use fst::Automaton;
 
-use super::{Match, Resolver};
+use super::{
+    Match, Resolver,
+    scores::{self, when},
+};
 use crate::{
-    index::{
-        catalog::entry::{Id, flag},
-        fulltext::words,
-    },
+    index::{catalog::entry::Flag, fulltext::words, library::PageId},
     text::{fold, fold_into},
 };
 
 const PREFIX_NAMES: usize = 5000;
+/// How many pages of each name a guess takes; more where a filter may remove the likeliest.
+const TYPO_NAMESAKES: usize = 4;
+const PREFIX_NAMESAKES: usize = 2;
+const FILTERED_PREFIX_NAMESAKES: usize = 50;
 
 /// Accepts keys within `budget` edits of a word of under 64 bytes, a swap of neighbours counting as one.
 /// Each row of the state is the set of the word's prefixes matched with that many edits.
@@ -62,84 +66,89 @@ impl Automaton for Edits {
     }
 }
 
-impl Resolver<'_> {
-    pub fn by_typo(&self, name: &str) -> Vec<Match> {
-        let key = fold(name);
-        if !(4..64).contains(&key.len()) {
-            return Vec::new();
-        }
-        let mut edits = Edits { positions: [0; 256], length: key.len(), budget: if key.len() < 8 { 1 } else { 2 } };
-        key.bytes().enumerate().for_each(|(at, byte)| edits.positions[usize::from(byte)] |= 1 << at);
-        let mut found = Vec::new();
-        for (other, ids) in self.catalog.names_accepted(&edits) {
-            let distance = strsim::osa_distance(&key, &String::from_utf8_lossy(&other)) as f32;
-            let same_case = |id: Id| {
-                self.catalog.signature(id).base.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase)
-            };
-            found.extend(ids.iter().take(4).map(|&id| self.plain(id, f32::from(same_case(id)) * 2.0 - 4.0 * distance)));
-        }
-        self.pages_sorted(found)
+pub fn by_typo(resolver: &Resolver, name: &str) -> Vec<Match> {
+    let key = fold(name);
+    if !(4..64).contains(&key.len()) {
+        return Vec::new();
     }
-
-    pub fn by_prefix(&self, prefix: &str) -> Vec<Match> {
-        let (key, mut found) = (fold(prefix), Vec::new());
-        for (length, ids) in self.catalog.names_starting(&key, PREFIX_NAMES) {
-            let bonus = |id: Id| {
-                f32::from(self.catalog.title(id).starts_with(prefix)) * 4.0 + f32::from(length == key.len()) * 4.0
-            };
-            found.extend(ids.iter().take(if self.exhaustive { 50 } else { 2 }).map(|&id| self.plain(id, bonus(id))));
-        }
-        self.pages_sorted(found)
+    let mut edits = Edits { positions: [0; 256], length: key.len(), budget: if key.len() < 8 { 1 } else { 2 } };
+    key.bytes().enumerate().for_each(|(at, byte)| edits.positions[usize::from(byte)] |= 1 << at);
+    let mut found = Vec::new();
+    for (other, ids) in resolver.library.names_accepted(&edits) {
+        let distance = strsim::osa_distance(&key, &String::from_utf8_lossy(&other)) as f32;
+        let same_case = |id: PageId| {
+            resolver.library.signature(id).base.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase)
+        };
+        found.extend(ids.take(TYPO_NAMESAKES).map(|id| {
+            resolver
+                .plain(id, when(same_case(id), scores::typo::SAME_INITIAL_CASE) + scores::typo::EACH_EDIT * distance)
+        }));
     }
+    resolver.pages_sorted(found)
+}
 
-    /// The members whose names hold all the words: `customUserAgent` for "user agent".
-    pub fn by_member_words(&self, owner: &Match, described: &[&str]) -> Vec<Match> {
-        let roots: Vec<String> = described.iter().map(|word| root(&fold(word))).collect();
-        let whole = fold(&described.concat());
-        let (mut found, mut title) = (Vec::new(), String::new());
-        for (ancestor, distance) in self.lineage(owner.id) {
-            for &id in self.catalog.members(ancestor) {
-                let signature = self.catalog.signature(id);
-                title.clear();
-                fold_into(signature.base, &mut title);
-                let base_length = title.len();
-                fold_into(signature.labels.unwrap_or(""), &mut title);
-                if !roots.iter().all(|root| title.contains(root)) || self.catalog.entry(id).shape().is_prose() {
-                    continue;
-                }
-                let in_base = roots.iter().zip(described).filter(|(root, _)| title[..base_length].contains(*root));
-                let explained =
-                    in_base.map(|(_, word)| word.len()).sum::<usize>() as f32 / base_length.max(whole.len()) as f32;
-                let is_exact = title[..base_length] == whole;
-                let is_nested_type = self.catalog.entry(id).shape().is_type();
-                let fit = 7.0 * explained + 3.0 * f32::from(is_exact)
-                    - 2.0 * f32::from(is_nested_type)
-                    - 0.6 * f32::from(distance);
-                let score = fit + 0.6 * self.catalog.entry(id).prior();
-                found.push(Match { id, score, through: (distance > 0).then_some(owner.id) });
+pub fn by_prefix(resolver: &Resolver, prefix: &str) -> Vec<Match> {
+    let (key, mut found) = (fold(prefix), Vec::new());
+    for (length, ids) in resolver.library.names_starting(&key, PREFIX_NAMES) {
+        let bonus = |id: PageId| {
+            when(resolver.library.title(id).starts_with(prefix), scores::prefix::SAME_CASE)
+                + when(length == key.len(), scores::prefix::WHOLE_NAME)
+        };
+        let most = if resolver.exhaustive { FILTERED_PREFIX_NAMESAKES } else { PREFIX_NAMESAKES };
+        found.extend(ids.take(most).map(|id| resolver.plain(id, bonus(id))));
+    }
+    resolver.pages_sorted(found)
+}
+
+/// The members whose names hold all the words: `customUserAgent` for "user agent".
+pub fn by_member_words(resolver: &Resolver, owner: &Match, described: &[&str]) -> Vec<Match> {
+    let roots: Vec<String> = described.iter().map(|word| root(&fold(word))).collect();
+    let whole = fold(&described.concat());
+    let (mut found, mut title) = (Vec::new(), String::new());
+    for (ancestor, distance) in resolver.lineage(owner.id) {
+        for id in resolver.library.members(ancestor) {
+            let signature = resolver.library.signature(id);
+            title.clear();
+            fold_into(signature.base, &mut title);
+            let base_length = title.len();
+            fold_into(signature.labels.unwrap_or(""), &mut title);
+            if !roots.iter().all(|root| title.contains(root)) || resolver.library.kind(id).is_prose() {
+                continue;
+            }
+            let in_base = roots.iter().zip(described).filter(|(root, _)| title[..base_length].contains(*root));
+            let explained =
+                in_base.map(|(_, word)| word.len()).sum::<usize>() as f32 / base_length.max(whole.len()) as f32;
+            let is_exact = title[..base_length] == whole;
+            let is_nested_type = resolver.library.kind(id).is_type();
+            let fit = scores::described::EXPLAINED * explained
+                + when(is_exact, scores::described::WHOLE_NAME)
+                + when(is_nested_type, scores::described::NESTED_TYPE)
+                + scores::described::EACH_GENERATION * f32::from(distance);
+            let score = fit + scores::described::SHARE_OF_PRIOR * resolver.library.entry(id).prior();
+            found.push(Match { id, score, through: (distance > 0).then_some(owner.id) });
+        }
+    }
+    resolver.pages_sorted(found)
+}
+
+pub fn member_names(resolver: &Resolver, owner: PageId) -> MemberNames {
+    let library = resolver.library;
+    let mut names = MemberNames::default();
+    for (ancestor, distance) in resolver.lineage(owner) {
+        for id in library.members(ancestor) {
+            let entry = library.entry(id);
+            if library.family(id) == id && entry.kind().is_page() && !entry.kind().is_prose() {
+                let standing = scores::suggestion::SHARE_OF_PRIOR * entry.prior()
+                    + scores::suggestion::EACH_GENERATION * f32::from(distance)
+                    + when(entry.has(Flag::InheritedCopy), scores::suggestion::COPY);
+                let start = names.folded.len();
+                fold_into(library.signature(id).base, &mut names.folded);
+                names.members.push((Match { id, score: standing, through: None }, start..names.folded.len()));
+                names.folded.push(' ');
             }
         }
-        self.pages_sorted(found)
     }
-
-    pub fn member_names(&self, owner: Id) -> MemberNames {
-        let catalog = self.catalog;
-        let mut names = MemberNames::default();
-        for (ancestor, distance) in self.lineage(owner) {
-            for &id in catalog.members(ancestor) {
-                let entry = catalog.entry(id);
-                if entry.family == id && entry.shape().is_page() && !entry.shape().is_prose() {
-                    let standing =
-                        0.04 * entry.prior() - 0.15 * f32::from(distance) - 0.2 * f32::from(entry.has(flag::COPY));
-                    let start = names.folded.len();
-                    fold_into(catalog.signature(id).base, &mut names.folded);
-                    names.members.push((Match { id, score: standing, through: None }, start..names.folded.len()));
-                    names.folded.push(' ');
-                }
-            }
-        }
-        names
-    }
+    names
 }
 
 /// A type's own and inherited members, with their folded names end to end.
@@ -151,12 +160,20 @@ pub struct MemberNames {
 
 impl MemberNames {
     /// The members that are most like a name which the type lacks: a typo's, then those with its words.
-    pub fn nearest(&self, name: &str, count: usize) -> Vec<Id> {
+    pub fn nearest(&self, name: &str, count: usize) -> Vec<PageId> {
         let key = fold(name);
         let base = |at: usize| &self.folded[self.members[at].1.clone()];
-        let same_start = |at: usize| base(at).bytes().zip(key.bytes()).take(6).take_while(|(a, b)| a == b).count();
-        let mut scored: Vec<(f32, usize)> =
-            (0..self.members.len()).map(|at| (self.members[at].0.score + 0.08 * same_start(at) as f32, at)).collect();
+        let same_start = |at: usize| {
+            base(at)
+                .bytes()
+                .zip(key.bytes())
+                .take(scores::suggestion::LEADING_LETTERS)
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let mut scored: Vec<(f32, usize)> = (0..self.members.len())
+            .map(|at| (self.members[at].0.score + scores::suggestion::EACH_LEADING_LETTER * same_start(at) as f32, at))
+            .collect();
         let wanted: Vec<String> =
             words::parts(name).take(16).map(|part| root(&fold(part))).filter(|part| part.len() > 2).collect();
         for word in &wanted {

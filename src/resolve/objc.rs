@@ -1,16 +1,23 @@
 //! Objective-C names: from precise identifiers where the asset has them, else by how Swift renames.
 
-use super::{Match, Resolver, mention::Segment, sort};
+use super::{
+    Match, Resolver,
+    mention::Segment,
+    scores::{self, when},
+    sort,
+};
 use crate::{
     index::{
-        catalog::{
-            Key,
-            entry::{Id, Shape, flag},
-        },
+        catalog::{Key, entry::Flag},
         fulltext::words,
+        library::PageId,
     },
+    model::kind::Kind,
     text::fold,
 };
+
+/// Past this many, candidates are sifted by a word before they are scored.
+const MANY_CANDIDATES: usize = 2000;
 
 #[derive(Debug, PartialEq)]
 pub struct Selector<'a> {
@@ -62,115 +69,113 @@ impl<'a> Selector<'a> {
     }
 }
 
-impl Resolver<'_> {
-    /// The pages that also go by exactly this name.
-    pub fn by_alias(&self, name: &str) -> Vec<Match> {
-        let mut found: Vec<Match> = self.catalog.keyed(Key::Alias(name)).map(|id| self.plain(id, 0.0)).collect();
-        sort(&mut found);
-        found
-    }
+/// The pages that also go by exactly this name.
+pub fn by_alias(resolver: &Resolver, name: &str) -> Vec<Match> {
+    let mut found: Vec<Match> = resolver.library.keyed(Key::Alias(name)).map(|id| resolver.plain(id, 0.0)).collect();
+    sort(&mut found);
+    found
+}
 
-    pub fn by_selector(&self, selector: &Selector) -> Vec<Match> {
-        let mut types = selector.class.map(|class| self.types(class)).unwrap_or_default();
-        types.extend(selector.class.map(|class| self.renamed(class)).unwrap_or_default().first());
-        let lineage: Vec<(Id, u8)> = types.iter().take(2).flat_map(|found| self.lineage(found.id)).collect();
-        let distance = |id: Id| {
-            lineage.iter().find(|(ancestor, _)| Some(*ancestor) == self.catalog.owner(id)).map(|found| found.1)
-        };
-        let mut exact = self.by_alias(&selector.text());
-        exact.retain(|found| lineage.is_empty() || distance(found.id).is_some());
-        if !exact.is_empty() {
-            return exact;
-        }
-        let spoken: Vec<Vec<String>> =
-            selector.pieces.iter().map(|piece| words::parts(piece).map(fold).collect()).collect();
-        let mut candidates: Vec<Id> =
-            lineage.iter().flat_map(|&(owner, _)| self.catalog.members(owner)).copied().collect();
-        if candidates.is_empty() {
-            candidates = base_names(&spoken[0]).iter().flat_map(|key| self.catalog.named(key)).copied().collect();
-        }
-        // Swift keeps at least the start of the last piece, which rules out most of thousands of initializers.
-        if let [_, .., last] = &spoken[..]
-            && let Some(word) = last.first().filter(|word| *word != "error" && candidates.len() > 2000)
-        {
-            candidates.retain(|&id| {
-                memchr::memmem::find(self.catalog.title_bytes(id), word.as_bytes()).is_some()
-                    || self.catalog.entry(id).shape() != Shape::Initializer
-            });
-        }
-        let arity = if selector.takes_arguments { spoken.len() } else { 0 };
-        let score = |id: Id| {
-            let likeness = self.renaming_likeness(id, &spoken, arity)?;
-            // Of a method and its overrides, the large class declared it. Swift's own types have no selectors.
-            let owner = self.catalog.entry(self.catalog.owner(id)?);
-            let is_swift_only = owner.shape() == Shape::Type || self.index.framework(id).module == "Swift";
-            let standing =
-                0.6 * (owner.log_members() - self.catalog.entry(id).prior()) - 4.0 * f32::from(is_swift_only);
-            Some(self.plain(id, 30.0 * likeness + standing - f32::from(distance(id).unwrap_or(0))))
-        };
-        let mut found: Vec<Match> = candidates.into_iter().filter_map(score).collect();
-        sort(&mut found);
-        found
+pub fn by_selector(resolver: &Resolver, selector: &Selector) -> Vec<Match> {
+    let mut types = selector.class.map(|class| resolver.types(class)).unwrap_or_default();
+    types.extend(selector.class.map(|class| renamed(resolver, class)).unwrap_or_default().first());
+    let lineage: Vec<(PageId, u8)> = types.iter().take(2).flat_map(|found| resolver.lineage(found.id)).collect();
+    let distance = |id: PageId| {
+        lineage.iter().find(|(ancestor, _)| Some(*ancestor) == resolver.library.owner(id)).map(|found| found.1)
+    };
+    let mut exact = by_alias(resolver, &selector.text());
+    exact.retain(|found| lineage.is_empty() || distance(found.id).is_some());
+    if !exact.is_empty() {
+        return exact;
     }
+    let spoken: Vec<Vec<String>> =
+        selector.pieces.iter().map(|piece| words::parts(piece).map(fold).collect()).collect();
+    let mut candidates: Vec<PageId> = lineage.iter().flat_map(|&(owner, _)| resolver.library.members(owner)).collect();
+    if candidates.is_empty() {
+        candidates = base_names(&spoken[0]).iter().flat_map(|key| resolver.library.named(key)).collect();
+    }
+    // Swift keeps at least the start of the last piece, which rules out most of thousands of initializers.
+    if let [_, .., last] = &spoken[..]
+        && let Some(word) = last.first().filter(|word| *word != "error" && candidates.len() > MANY_CANDIDATES)
+    {
+        candidates.retain(|&id| {
+            memchr::memmem::find(resolver.library.title_bytes(id), word.as_bytes()).is_some()
+                || resolver.library.kind(id) != Kind::Initializer
+        });
+    }
+    let arity = if selector.takes_arguments { spoken.len() } else { 0 };
+    let score = |id: PageId| {
+        let likeness = renaming_likeness(resolver, id, &spoken, arity)?;
 
-    /// `NSFileManager` as `FileManager`, and `UIViewContentModeCenter` as `UIView.ContentMode.center`.
-    pub fn renamed(&self, name: &str) -> Vec<Match> {
-        let is_top_level = |found: &Match| self.catalog.entry(found.id).has(flag::TOP_LEVEL);
-        let unprefixed = name.strip_prefix("NS").or_else(|| name.strip_prefix("ns")).or_else(|| name.strip_prefix('k'));
-        let mut found: Vec<Match> = unprefixed.map(|rest| self.types(rest)).unwrap_or_default();
-        found.retain(|found| is_top_level(found) && self.index.framework(found.id).module == "Foundation");
-        for spelling in [Some(name), unprefixed].into_iter().flatten() {
-            if !found.is_empty() {
-                break;
-            }
-            let parts: Vec<&str> = words::parts(spelling).take(16).collect();
-            for split in (1..parts.len()).rev() {
-                let mut types = self.types(&parts[..split].concat());
-                types.retain(|found| is_top_level(found) && (split > 1 || spelling != name));
-                found.extend(self.descend(&types, &parts[split..]));
-            }
-        }
-        self.pages_sorted(found)
-    }
+        let owner = resolver.library.entry(resolver.library.owner(id)?);
+        let is_swift_only = owner.kind() == Kind::Type || resolver.library.framework_of(id).module == "Swift";
+        let standing = scores::selector::OWNER_SIZE * (owner.log_members() - resolver.library.entry(id).prior())
+            + when(is_swift_only, scores::selector::SWIFT_ONLY);
+        let remoteness = scores::selector::EACH_GENERATION * f32::from(distance(id).unwrap_or(0));
+        Some(resolver.plain(id, scores::selector::LIKENESS * likeness + standing + remoteness))
+    };
+    let mut found: Vec<Match> = candidates.into_iter().filter_map(score).collect();
+    sort(&mut found);
+    found
+}
 
-    fn descend(&self, types: &[Match], parts: &[&str]) -> Vec<Match> {
-        if types.is_empty() || parts.is_empty() {
-            return types.to_vec();
+/// `NSFileManager` as `FileManager`, and `UIViewContentModeCenter` as `UIView.ContentMode.center`.
+pub fn renamed(resolver: &Resolver, name: &str) -> Vec<Match> {
+    let is_top_level = |found: &Match| resolver.library.entry(found.id).has(Flag::TopLevel);
+    let unprefixed = name.strip_prefix("NS").or_else(|| name.strip_prefix("ns")).or_else(|| name.strip_prefix('k'));
+    let mut found: Vec<Match> = unprefixed.map(|rest| resolver.types(rest)).unwrap_or_default();
+    found.retain(|found| is_top_level(found) && resolver.library.framework_of(found.id).module == "Foundation");
+    for spelling in [Some(name), unprefixed].into_iter().flatten() {
+        if !found.is_empty() {
+            break;
         }
-        let step = |split: usize| {
-            let mut members = self.members(types, &Segment { name: &parts[..split].concat(), call: None });
-            members.retain(|member| member.through.is_none());
-            self.descend(&members, &parts[split..])
-        };
-        (1..=parts.len()).rev().map(step).find(|found| !found.is_empty()).unwrap_or_default()
+        let parts: Vec<&str> = words::parts(spelling).take(16).collect();
+        for split in (1..parts.len()).rev() {
+            let mut types = resolver.types(&parts[..split].concat());
+            types.retain(|found| is_top_level(found) && (split > 1 || spelling != name));
+            found.extend(descend(resolver, &types, &parts[split..]));
+        }
     }
+    resolver.pages_sorted(found)
+}
 
-    /// The share of a selector's words that a Swift name keeps, in order. Swift drops words, but adds almost none.
-    fn renaming_likeness(&self, id: Id, spoken: &[Vec<String>], arity: usize) -> Option<f32> {
-        let (signature, shape) = (self.catalog.signature(id), self.catalog.entry(id).shape());
-        let labels = signature.labels().count();
-        // Swift turns an error argument into `throws`, and a setter into a property.
-        let throws = spoken.last()?.last().is_some_and(|word| word == "error") && labels + 1 == arity;
-        let is_setter = shape == Shape::Value && arity == 1 && spoken[0].first()? == "set";
-        if labels != arity && !throws && !is_setter {
-            return None;
-        }
-        let base = if shape == Shape::Initializer { "" } else { signature.base };
-        let kept: Vec<&str> = words::parts(base).chain(signature.labels().flat_map(words::parts)).collect();
-        let all = spoken.concat();
-        let (mut next, mut shared) = (0, 0);
-        for word in &kept {
-            if let Some(skip) = all[next..].iter().position(|own| own.eq_ignore_ascii_case(word)) {
-                next += skip + 1;
-                shared += 1;
-            }
-        }
-        let added = kept.len() - shared;
-        let starts_alike = kept.first().is_some_and(|word| word.eq_ignore_ascii_case(&all[0]))
-            || shape == Shape::Initializer && all[0] == "init";
-        let likeness = (shared as f32 - added as f32 + if starts_alike { 0.5 } else { 0.0 }) / all.len() as f32;
-        (shared > 0 && added * 3 <= shared).then_some(likeness)
+fn descend(resolver: &Resolver, types: &[Match], parts: &[&str]) -> Vec<Match> {
+    if types.is_empty() || parts.is_empty() {
+        return types.to_vec();
     }
+    let step = |split: usize| {
+        let mut members = resolver.members(types, &Segment { name: &parts[..split].concat(), call: None });
+        members.retain(|member| member.through.is_none());
+        descend(resolver, &members, &parts[split..])
+    };
+    (1..=parts.len()).rev().map(step).find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// The share of a selector's words that a Swift name keeps, in order. Swift drops words, but adds almost none.
+fn renaming_likeness(resolver: &Resolver, id: PageId, spoken: &[Vec<String>], arity: usize) -> Option<f32> {
+    let (signature, kind) = (resolver.library.signature(id), resolver.library.kind(id));
+    let labels = signature.labels().count();
+    // Swift turns an error argument into `throws`, and a setter into a property.
+    let throws = spoken.last()?.last().is_some_and(|word| word == "error") && labels + 1 == arity;
+    let is_setter = kind == Kind::Value && arity == 1 && spoken[0].first()? == "set";
+    if labels != arity && !throws && !is_setter {
+        return None;
+    }
+    let base = if kind == Kind::Initializer { "" } else { signature.base };
+    let kept: Vec<&str> = words::parts(base).chain(signature.labels().flat_map(words::parts)).collect();
+    let all = spoken.concat();
+    let (mut next, mut shared) = (0, 0);
+    for word in &kept {
+        if let Some(skip) = all[next..].iter().position(|own| own.eq_ignore_ascii_case(word)) {
+            next += skip + 1;
+            shared += 1;
+        }
+    }
+    let added = kept.len() - shared;
+    let starts_alike = kept.first().is_some_and(|word| word.eq_ignore_ascii_case(&all[0]))
+        || kind == Kind::Initializer && all[0] == "init";
+    let likeness = (shared as f32 - added as f32 + when(starts_alike, scores::selector::SAME_START)) / all.len() as f32;
+    (shared > 0 && added * 3 <= shared).then_some(likeness)
 }
 
 /// What Swift may have made of a selector's first piece: a run of its words, or its start without one word.

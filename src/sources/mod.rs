@@ -1,135 +1,142 @@
-//! The pages: Xcode's asset with its guides, or the built-in sample.
+//! Where pages come from. A *source* is one body of documentation, which gets an index of its own.
 //!
-//! Invariants: nothing here writes, and nothing here knows of the index, tokio, ractor or rmcp.
+//! Invariants: nothing here writes; a read that fails is an error, never an empty page.
 
 pub mod markdown_folder;
 pub mod sample;
 pub mod xcode_asset;
 
-use std::{path::Path, sync::OnceLock};
+use std::{ops::ControlFlow, path::Path, sync::Arc};
 
-use self::xcode_asset::{
-    database::Database,
-    locate::{self, Stamp},
-    row::Row,
+use bytemuck::{Pod, Zeroable};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::{
+    markdown_folder::MarkdownFolder,
+    sample::Sample,
+    xcode_asset::{XcodeAsset, locate},
 };
 use crate::{
     config::Config,
-    digest,
     error::{Error, Result},
+    model::page::Page,
 };
 
-/// SQLite's rowid, or a negative number for a row that lies outside the database.
-pub type RowId = i32;
+/// A source's own number for a page, by which it loads that page again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct PageKey(u32);
 
-/// The files that a corpus would be opened from. When they differ, the corpus is out of date.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// A pair of numbers that a source works out in a scan and has its index keep, to load pages quickly.
+/// A source that is given none works them out again.
+pub type Shortcut = [u32; 2];
+
+/// A page that a scan could not read.
+#[derive(Debug)]
+pub struct Skipped {
+    pub place: String,
+    pub reason: String,
+}
+
+pub type Scanned = Result<(PageKey, Page), Skipped>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    Asset,
+    Guides,
+    Sample,
+}
+
+impl SourceKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Asset => "asset",
+            Self::Guides => "guides",
+            Self::Sample => "sample",
+        }
+    }
+}
+
+pub trait Source: Send + Sync {
+    fn kind(&self) -> SourceKind;
+
+    /// `None` for what is built in.
+    fn place(&self) -> Option<&Path>;
+
+    /// Equal for two sources of a kind only if their pages are equal.
+    fn fingerprint(&self) -> u64;
+
+    /// Whether it is still what the fingerprint says. What was read is good only if this holds afterwards.
+    fn is_intact(&self) -> bool;
+
+    /// About how many pages and sections a scan visits.
+    fn estimated_pages(&self) -> Result<u64>;
+
+    /// Visits every page and section. What is not searched may come without its text.
+    fn scan(&self, visit: &mut dyn FnMut(Scanned) -> ControlFlow<()>) -> Result<()>;
+
+    /// Those that the scan worked out.
+    fn shortcuts(&self) -> &[Shortcut] {
+        &[]
+    }
+
+    fn load(&self, key: PageKey, shortcuts: &[Shortcut]) -> Result<Page>;
+
+    /// The page or section with exactly this URI.
+    fn find(&self, uri: &str, shortcuts: &[Shortcut]) -> Result<Option<Page>>;
+
+    /// The sections of the page at `uri` that are stored apart from it, in order.
+    fn sections(&self, uri: &str, shortcuts: &[Shortcut]) -> Result<Vec<Page>>;
+}
+
+/// The error for work that found [`Source::is_intact`] false.
+pub fn changed(source: &dyn Source) -> Error {
+    locate::unreadable(source.place().unwrap_or(Path::new("")), "it changed while it was read")
+}
+
+/// The sources of one configuration, at one moment.
+#[derive(Clone)]
 pub struct Sources {
-    databases: Vec<Stamp>,
-    guides: Vec<Stamp>,
+    pub asset: Option<Arc<XcodeAsset>>,
+    pub guides: Option<Arc<MarkdownFolder>>,
+    /// The asset or the sample first.
+    pub all: Vec<Arc<dyn Source>>,
 }
 
 impl Sources {
-    pub fn find(config: &Config) -> Result<Self> {
+    pub fn sample() -> Self {
+        Self { asset: None, guides: None, all: vec![Arc::new(Sample::default())] }
+    }
+
+    /// Keeps those of `earlier` that have not changed, with what they have open.
+    pub fn find(config: &Config, earlier: Option<&Self>) -> Result<Self> {
         if config.sample {
-            return Ok(Self::default());
+            return Ok(earlier.cloned().unwrap_or_else(Self::sample));
         }
-        Ok(Self {
-            databases: locate::databases(&config.asset_root)?,
-            guides: markdown_folder::files(&config.guides_dir),
-        })
-    }
-}
-
-pub struct Corpus {
-    pub sources: Sources,
-    database: Option<Database>,
-    loose: OnceLock<Vec<Row>>,
-}
-
-impl Corpus {
-    /// Opens the newest readable database; with none readable, fails with the newest one's cause.
-    pub fn open(sources: Sources) -> Result<Self> {
-        let mut attempts = sources.databases.iter().cloned().map(Database::open);
-        let database = match attempts.next() {
-            Some(Err(cause)) => Some(attempts.find_map(Result::ok).ok_or(cause)?),
-            newest => newest.transpose()?,
+        let candidates = locate::candidates(&config.asset_root, &config.developer_dir)?;
+        let asset = match earlier.and_then(|earlier| earlier.asset.as_ref()) {
+            Some(asset) if asset.was_chosen_from(&candidates) => asset.clone(),
+            _ => Arc::new(XcodeAsset::open(candidates)?),
         };
-        Ok(Self { sources, database, loose: OnceLock::new() })
+        let guides = MarkdownFolder::list(&config.guides_dir).map(|listed| {
+            let same = earlier.and_then(|earlier| earlier.guides.clone());
+            same.filter(|old| old.fingerprint() == listed.fingerprint() && old.is_intact()).unwrap_or(listed.into())
+        });
+        let mut all: Vec<Arc<dyn Source>> = vec![asset.clone()];
+        if let Some(guides) = &guides {
+            all.push(guides.clone());
+        }
+        Ok(Self { asset: Some(asset), guides, all })
     }
 
-    pub fn is_sample(&self) -> bool {
-        self.database.is_none()
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        self.database.as_ref().map(|database| database.stamp.path.as_path())
-    }
-
-    pub fn guide_count(&self) -> usize {
-        self.sources.guides.len()
-    }
-
-    /// Equal for two corpora only if their rows are equal.
-    pub fn identity(&self) -> u64 {
-        let Some(database) = &self.database else { return digest::hash(sample::PAGES) };
-        let stamps: Vec<_> = [&database.stamp].into_iter().chain(&self.sources.guides).map(Stamp::identity).collect();
-        digest::hash(bytemuck::cast_slice::<_, u8>(&stamps))
-    }
-
-    /// Whether the database is still the one that was opened. What was read is good only if this holds afterwards.
     pub fn is_intact(&self) -> bool {
-        self.database.as_ref().is_none_or(|database| database.stamp.holds())
+        self.all.iter().all(|source| source.is_intact())
     }
 
-    /// The error for work that found [`Self::is_intact`] false.
-    pub fn changed(&self) -> Error {
-        locate::unreadable(self.path().unwrap_or(Path::new("")), "it changed while it was read")
-    }
-
-    pub fn estimated_rows(&self) -> u64 {
-        self.database.as_ref().map_or(0, Database::last_row) + self.loose().len() as u64
-    }
-
-    /// Visits every row in order. `None` is a row that cannot be read.
-    pub fn scan(&self, mut visit: impl FnMut(Option<(RowId, Row)>) -> Result<()>) -> Result<()> {
-        if let Some(database) = &self.database {
-            database.select("", [], &mut visit)?;
-        }
-        self.loose().iter().enumerate().try_for_each(|(at, row)| visit(Some((!(at as RowId), row.clone()))))
-    }
-
-    pub fn row(&self, id: RowId) -> Result<Row> {
-        let row = match &self.database {
-            Some(database) if id >= 0 => database.rows("WHERE rowid = ?", [id])?.pop().map(|(_, row)| row),
-            _ => self.loose().get(!id as usize).cloned(),
-        };
-        row.ok_or_else(|| Error::internal("the index names a row that the documentation lacks"))
-    }
-
-    /// The row with exactly this URI.
-    pub fn find(&self, uri: &str) -> Result<Option<Row>> {
-        match &self.database {
-            Some(database) if !uri.starts_with("/guides/") => {
-                Ok(database.rows("WHERE asset_id = ?", [uri])?.pop().map(|(_, row)| row))
-            }
-            _ => Ok(self.loose().iter().find(|row| row.uri == uri).cloned()),
-        }
-    }
-
-    /// The page's section rows, in row order.
-    pub fn sections(&self, page: &Row) -> Result<Vec<Row>> {
-        let Some(database) = &self.database else { return Ok(Vec::new()) };
-        // `$` is the character after `#`.
-        let mut sections = database.rows("WHERE asset_id > ?1 || '#' AND asset_id < ?1 || '$'", [&page.uri])?;
-        sections.sort_by_key(|(id, _)| *id);
-        Ok(sections.into_iter().map(|(_, section)| section).collect())
-    }
-
-    fn loose(&self) -> &[Row] {
-        self.loose.get_or_init(|| match self.database {
-            Some(_) => self.sources.guides.iter().filter_map(|guide| markdown_folder::read(&guide.path)).collect(),
-            None => sample::rows(),
-        })
+    /// Whether both hold the very same open sources.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.all.len() == other.all.len() && self.all.iter().zip(&other.all).all(|(a, b)| Arc::ptr_eq(a, b))
     }
 }

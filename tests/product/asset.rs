@@ -26,12 +26,39 @@ fn a_missing_purged_or_foreign_asset_exits_6_with_its_cause() {
 }
 
 #[test]
-fn the_newest_readable_asset_wins() {
+fn with_no_info_plist_the_newest_readable_asset_wins() {
     let home = Home::with_rows(&[symbol("Kit/Old", "Class", "Old.")]);
     home.write_asset("b", &[symbol("Kit/New", "Class", "New.")]);
     fs::File::open(home.database("a")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     home.write("asset/c.asset/AssetData/documentation-db/index.sql", "half a download");
     home.run(&["get", "New"]).prints(0, "New.");
+}
+
+#[test]
+fn the_selected_xcodes_asset_wins_and_else_the_highest_release() {
+    let home = Home::empty();
+    let plist = |body: String| {
+        format!(r#"<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict>{body}</dict></plist>"#)
+    };
+    for (asset, xcode, release) in [("c", "27.0", "1000"), ("a", "26.4", "900"), ("b", "26.5", "950")] {
+        home.write_asset(asset, &[symbol("Kit/Box", "Class", &format!("For {xcode}."))]);
+        let properties = format!(
+            "<key>XcodeVersion</key><string>{xcode}</string><key>DocumentationRelease</key><string>{release}</string>"
+        );
+        home.write(
+            &format!("asset/{asset}.asset/Info.plist"),
+            plist(format!("<key>MobileAssetProperties</key><dict>{properties}</dict>")),
+        );
+    }
+    home.run(&["get", "Box"]).prints(0, "For 27.0.");
+    home.write("Xcode.app/Contents/Developer/usr/bin/xcodebuild", "");
+    for (selected, used) in [("26.4.1", "For 26.4."), ("28.0", "For 27.0.")] {
+        home.write(
+            "Xcode.app/Contents/version.plist",
+            plist(format!("<key>CFBundleShortVersionString</key><string>{selected}</string>")),
+        );
+        home.run(&["get", "Box"]).prints(0, used);
+    }
 }
 
 #[test]

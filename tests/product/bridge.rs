@@ -234,8 +234,9 @@ fn approve_raises_the_prompt_and_waits_and_on_xcode_26_explains() {
 
 /// Run with `APPLE_DOCS_TEST_BRIDGE="/usr/bin/xcrun mcpbridge"`, after approving the test binary in Xcode.
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_BRIDGE and a running Xcode"]
 fn a_real_xcode_answers() {
-    let Some(command) = needs("APPLE_DOCS_TEST_BRIDGE") else { return };
+    let command = needs("APPLE_DOCS_TEST_BRIDGE");
     let home = Home::empty().with("APPLE_DOCS_BRIDGE_COMMAND", command).with("HOME", apple_docs::config::home());
     assert!(
         uris(&home.json(&["search", "URLSession", "--mode", "semantic"])).iter().any(|uri| uri.contains("URLSession"))

@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use apple_docs::{index::vocabulary::Vocabulary, sources::xcode_asset::locate as asset};
+use apple_docs::{index::vocabulary::Vocabulary, sources::xcode_asset::locate};
 use serde_json::{Value, json};
 
 use crate::{
@@ -14,13 +14,26 @@ use crate::{
     home::{Home, needs},
 };
 
+fn asset() -> locate::Candidate {
+    locate::candidates(&needs("APPLE_DOCS_TEST_ASSET"), Path::new("/no/xcode")).unwrap().remove(0)
+}
+
+fn connect() -> rusqlite::Connection {
+    rusqlite::Connection::open_with_flags(asset().database.path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap()
+}
+
+/// The layout that lists no supertypes, and has no page for a member without an abstract.
+fn is_sparse() -> bool {
+    std::fs::read_to_string(asset().database.path.ancestors().nth(3).unwrap().join("Info.plist"))
+        .unwrap()
+        .contains("sparse")
+}
+
 /// Every row without its text, read straight from the database.
 static ROWS: LazyLock<HashMap<String, Value>> = LazyLock::new(|| {
-    let database = asset::databases(&needs("APPLE_DOCS_TEST_ASSET").unwrap()).unwrap().remove(0).path;
-    let connection =
-        rusqlite::Connection::open_with_flags(database, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
-    let sql =
-        "SELECT asset_id, json_extract(CAST(document AS TEXT), '$.title', '$.kind', '$.roleHeading') FROM documents";
+    let connection = connect();
+    let sql = "SELECT d.asset_id, json_array(a.title, json_extract(CAST(document AS TEXT), '$.kind'), json_extract(CAST(document AS TEXT), '$.roleHeading'))
+    FROM attributes a JOIN documents d USING (asset_id)";
     let mut statement = connection.prepare(sql).unwrap();
     statement
         .query_map([], |row| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?).unwrap())))
@@ -30,10 +43,7 @@ static ROWS: LazyLock<HashMap<String, Value>> = LazyLock::new(|| {
 });
 
 fn platforms(uri: &str) -> Vec<Value> {
-    thread_local!(static CONNECTION: rusqlite::Connection = {
-        let database = asset::databases(&needs("APPLE_DOCS_TEST_ASSET").unwrap()).unwrap().remove(0).path;
-        rusqlite::Connection::open_with_flags(database, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap()
-    });
+    thread_local!(static CONNECTION: rusqlite::Connection = connect());
     let sql = "SELECT json_extract(CAST(document AS TEXT), '$.platforms') FROM documents WHERE asset_id = ?";
     let json = CONNECTION.with(|connection| connection.query_row(sql, [uri], |row| row.get::<_, String>(0)));
     let all: Vec<Value> = json.map_or_else(|_| Vec::new(), |json| serde_json::from_str(&json).unwrap());
@@ -46,12 +56,12 @@ fn platforms(uri: &str) -> Vec<Value> {
         .collect()
 }
 
-fn serve() -> Option<(Home, Client)> {
-    let home = Home::empty().with("APPLE_DOCS_ASSET_ROOT", needs("APPLE_DOCS_TEST_ASSET")?);
+fn serve() -> (Home, Client) {
+    let home = Home::empty().with("APPLE_DOCS_ASSET_ROOT", needs("APPLE_DOCS_TEST_ASSET"));
     // The tests share one index.
     let home = home.with("APPLE_DOCS_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("corpus-cache"));
     let server = home.serve();
-    Some((home, server))
+    (home, server)
 }
 
 /// The same rows at every run.
@@ -117,8 +127,9 @@ fn expected_verdict(uri: &str, target: &[(&str, (u64, u64))]) -> &'static str {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn verdicts_for_2000_symbols_agree_with_the_rows() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     let mut bearers = HashMap::<String, Vec<&str>>::new();
     ROWS.keys().for_each(|uri| full_name(uri).into_iter().for_each(|name| bearers.entry(name).or_default().push(uri)));
     let names: Vec<String> =
@@ -152,8 +163,9 @@ fn verdicts_for_2000_symbols_agree_with_the_rows() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn none_of_600_invented_members_is_said_to_exist() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     let real: HashSet<&str> =
         ROWS.values().filter_map(|row| row[0].as_str()?.split('(').next()?.rsplit('.').next()).collect();
     let members = sample(900, |uri, row| {
@@ -182,12 +194,11 @@ fn none_of_600_invented_members_is_said_to_exist() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn every_uri_opens_as_spelled_and_in_lower_case() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     let is_odd = |uri: &str, _: &Value| uri.contains(['?', '%', '\\', '#', '&', ' ']);
-    for uri in [sample(500, |_, _| true), sample(500, |uri, row| is_odd(uri, row) && !uri.ends_with("#Relationships"))]
-        .concat()
-    {
+    for uri in [sample(500, |_, _| true), sample(500, |uri, row| is_odd(uri, row))].concat() {
         for address in [uri.to_owned(), uri.to_lowercase()] {
             let opened = server.call("get_document", json!({"uri": address, "max_chars": 1}));
             assert_eq!(opened["data"]["uri"], uri, "{opened}");
@@ -196,8 +207,9 @@ fn every_uri_opens_as_spelled_and_in_lower_case() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn the_largest_replies_keep_their_bounds() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     let mut size = |tool: &str, arguments: Value| {
         let result = &server.request("tools/call", json!({"name": tool, "arguments": arguments}))["result"];
         assert_eq!(result["isError"], false, "{result}");
@@ -211,8 +223,9 @@ fn the_largest_replies_keep_their_bounds() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn the_commonest_names_mean_what_people_mean() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     for (query, path) in [
         ("View", "SwiftUI/View"),
         ("Task", "Swift/Task"),
@@ -228,15 +241,19 @@ fn the_commonest_names_mean_what_people_mean() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn every_vocabulary_entry_has_a_page() {
-    let Some(_) = needs("APPLE_DOCS_TEST_ASSET") else { return };
-    let covered: HashSet<String> = ROWS.keys().flat_map(|uri| Vocabulary::paths_covering(uri)).collect();
-    assert_eq!(Vocabulary::built_in().paths().filter(|path| !covered.contains(*path)).collect::<Vec<_>>(), [""; 0]);
+    let covered: HashSet<String> =
+        ROWS.keys().flat_map(|uri| Vocabulary::paths_covering(uri)).map(String::from).collect();
+    let missing: Vec<&str> = Vocabulary::built_in().paths().filter(|path| !covered.contains(*path)).collect();
+    let may_be_dropped = |path: &&str| is_sparse() && path.matches('/').count() > 1;
+    assert!(missing.iter().all(may_be_dropped), "{missing:?}");
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn every_name_in_the_built_in_playbook_exists_and_is_current() {
-    let Some((_home, mut server)) = serve() else { return };
+    let (_home, mut server) = serve();
     let topics = server.call("swift_playbook", json!({}))["data"]["references"].take();
     for topic in topics.as_array().unwrap().iter().chain([&Value::Null]) {
         let book = server.call("swift_playbook", json!({"topic": topic}));
@@ -244,7 +261,83 @@ fn every_name_in_the_built_in_playbook_exists_and_is_current() {
         for result in server.call("check_availability", json!({"names": names}))["data"]["results"].as_array().unwrap()
         {
             let mut findings = result["candidates"].as_array().into_iter().flatten().chain([result]);
-            assert!(findings.any(|finding| finding["verdict"] == "available"), "{topic}: {result}");
+            assert!(
+                findings
+                    .any(|finding| finding["verdict"] == "available" || is_sparse() && finding["verdict"] == "unknown"),
+                "{topic}: {result}"
+            );
         }
     }
+}
+
+fn has_markup(text: &str) -> bool {
+    ["](", "doc://", "images/com.", "**", "```", "## "].iter().any(|mark| text.contains(mark))
+}
+
+#[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
+fn no_snippet_has_markup_or_a_role_line() {
+    let (_home, mut server) = serve();
+    let questions = include_str!("../../tools/judged/questions-held-out.jsonl").lines();
+    let questions = questions.map(|line| serde_json::from_str::<Value>(line).unwrap()["query"].take());
+    for query in sample(300, |uri, _| !uri.contains('#')).into_iter().map(|uri| ROWS[uri][0].clone()).chain(questions) {
+        let reply = server.call("search_docs", json!({"query": query, "mode": "offline"}));
+        for hit in reply["data"]["documents"].as_array().unwrap() {
+            let (snippet, row) = (hit["snippet"].as_str().unwrap(), &ROWS[hit["uri"].as_str().unwrap()]);
+            let role_line = format!("{} of {}", row[2].as_str().unwrap_or("?"), hit["framework"].as_str().unwrap());
+            let prose: String = snippet.split('`').step_by(2).collect();
+            assert!(
+                !has_markup(&prose) && !snippet.contains(&role_line) && !snippet.contains("Instance Method of"),
+                "{hit}"
+            );
+            assert!(!hit["uri"].as_str().unwrap().contains('#'), "{hit}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
+fn pages_read_as_clean_markdown() {
+    let (_home, mut server) = serve();
+    let guidelines = sample(100, |uri, _| uri.starts_with("/design/") && !uri.contains('#'));
+    for uri in [sample(1500, |uri, _| !uri.contains('#')), guidelines].concat() {
+        let page = server.call("get_document", json!({"uri": uri, "max_chars": 0}))["data"].take();
+        let text = page["contents"].as_str().unwrap();
+        assert!(!["doc://", "](images/", "`](/", "!["].iter().any(|mark| text.contains(mark)), "{uri}");
+        assert!(text.lines().next().is_none_or(|line| line.trim_start_matches("# ") != page["title"]), "{uri}");
+    }
+    let topics = server.call("get_document", json!({"uri": "UIButton", "section": "Topics"}));
+    assert!(topics["data"]["contents"].as_str().unwrap().contains("\n- `init(frame:)`: "), "{topics}");
+}
+
+#[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
+fn a_members_search_has_none_of_its_copies() {
+    let (_home, mut server) = serve();
+    let owners =
+        ["SwiftUI/View/", "Swift/Sequence/", "Swift/Collection/", "Combine/Publisher/", "Swift/AsyncSequence/"];
+    let is_inherited =
+        |uri: &str, row: &Value| row[2] == "Instance Method" && owners.iter().any(|owner| uri.contains(owner));
+    for uri in sample(400, is_inherited) {
+        let name = ROWS[uri][0].as_str().unwrap().split('(').next().unwrap();
+        let reply = server.call("search_docs", json!({"query": format!(".{name}"), "mode": "offline"}));
+        let mut seen = HashSet::new();
+        for hit in reply["data"]["documents"].as_array().unwrap().iter().filter(|hit| hit["snippet"] != "") {
+            let is_same_member = hit["title"] == ROWS[uri][0];
+            assert!(!is_same_member || seen.insert(hit["snippet"].clone()), "{name}: {}", hit["uri"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
+fn an_inherited_member_is_found_or_unknown_and_the_report_says_which() {
+    let (home, mut server) = serve();
+    let names = ["UIButton.isEnabled", "Text.padding", "UILabel.layer.cornerRadius", "UILabel(frame: .zero)"];
+    for result in server.call("check_availability", json!({"names": names}))["data"]["results"].as_array().unwrap() {
+        assert!(result["verdict"] == "available" || is_sparse() && result["verdict"] == "unknown", "{result}");
+    }
+    let report = home.json(&["status", "--report"]);
+    assert_eq!(report["warnings"].as_array().unwrap().len(), usize::from(is_sparse()), "{report}");
+    assert!(report["selfTest"]["foundFirst"].as_u64().unwrap() >= 190, "{report}");
 }

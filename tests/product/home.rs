@@ -58,6 +58,8 @@ impl Home {
             let path = home.path(&name.split('_').next().unwrap().to_lowercase());
             home = home.with(&format!("APPLE_DOCS_{name}"), path);
         }
+        let xcode = home.path("Xcode.app");
+        home = home.with("DEVELOPER_DIR", xcode);
         fs::create_dir(home.path("bridge")).unwrap();
         let fake = Path::new(PROGRAM).with_file_name("examples/fake-bridge");
         assert!(fake.exists(), "run `cargo build --examples` first; a plain `cargo test` does that");
@@ -128,7 +130,8 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(PROGRAM);
+        // An unoptimised build takes minutes over a whole corpus.
+        let mut command = self.program(env::var_os("APPLE_DOCS_TEST_PROGRAM").unwrap_or(PROGRAM.into()));
         command.args(arguments);
         command
     }
@@ -162,6 +165,20 @@ impl Home {
         Client::start(&mut self.command(&["serve"]))
     }
 
+    /// The folder of the asset's index, which is built if it was not.
+    pub fn shelf(&self) -> PathBuf {
+        self.json(&["index"])["path"].as_str().unwrap().into()
+    }
+
+    /// Takes the build lock of an index that is not built, as a builder would.
+    pub fn hold_first_build(&self) -> fs::File {
+        let shelf = self.shelf();
+        fs::remove_file(shelf.join("manifest")).unwrap();
+        let lock = fs::File::open(shelf.join("lock")).unwrap();
+        lock.lock().unwrap();
+        lock
+    }
+
     pub fn set_bridge(&self, mode: &str) {
         self.write("bridge/mode", mode);
     }
@@ -174,18 +191,7 @@ impl Home {
 }
 
 pub fn sample_rows() -> Vec<Value> {
-    let corpus = apple_docs::sources::Corpus::open(Default::default()).unwrap();
-    let mut rows = Vec::new();
-    let keep = |row: Option<(_, apple_docs::sources::xcode_asset::row::Row)>| {
-        let (_, row) = row.unwrap();
-        rows.push(
-            json!({"uri": row.uri, "title": row.title, "framework": row.framework, "kind": row.kind, "role": row.role,
-            "roleHeading": row.role_heading, "content": row.content, "platforms": row.platforms}),
-        );
-        Ok(())
-    };
-    corpus.scan(keep).unwrap();
-    rows
+    apple_docs::sources::sample::Sample::default().rows()
 }
 
 /// A symbol's row. Its framework is the path's first segment, and its title the last.
@@ -212,15 +218,10 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// The variable's value, or `None` after saying that the test is skipped. CI sets those that it can.
-pub fn needs(variable: &str) -> Option<PathBuf> {
-    let value = env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
-    if value.is_none() {
-        // Straight to stderr, past the test runner's capture.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::stderr().write_all(format!("skipped {test}: {variable} is not set\n").as_bytes()).unwrap();
-    }
-    value
+/// For an ignored test, which fails without it.
+#[track_caller]
+pub fn needs(variable: &str) -> PathBuf {
+    env::var_os(variable).filter(|value| !value.is_empty()).unwrap_or_else(|| panic!("set {variable}")).into()
 }
 
 /// Whether the process exists, as a zombie too.

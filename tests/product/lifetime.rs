@@ -69,9 +69,7 @@ fn a_dead_parent_ends_the_server_though_its_input_stays_open() {
 #[test]
 fn a_call_past_the_queue_limit_is_refused_and_counted() {
     let home = Home::new();
-    home.write("cache/apple-docs.lock", "");
-    let lock = std::fs::File::open(home.path("cache/apple-docs.lock")).unwrap();
-    lock.lock().unwrap();
+    let lock = home.hold_first_build();
     let mut server = home.serve();
     (0..=QUEUE_LIMIT).for_each(|_| _ = server.send_call("search_docs", json!({"query": "View"})));
     assert_eq!(server.next_reply().unwrap()["result"]["structuredContent"]["error"]["code"], "busy");

@@ -1,4 +1,4 @@
-//! Tests of the built binaries. Those that need more than this repository say when they are skipped.
+//! Tests of the built binaries. Those that need more than this repository are ignored; ARCHITECTURE.md runs them.
 
 mod asset;
 mod bridge;
@@ -11,10 +11,12 @@ mod corpus;
 mod home;
 #[path = "../support/http.rs"]
 mod http;
+mod layouts;
 mod lifetime;
 mod mcp;
 mod model;
 mod names;
+mod observing;
 mod pages;
 mod playbook;
 mod properties;

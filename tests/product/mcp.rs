@@ -225,9 +225,7 @@ fn subscriptions_and_logs_fire() {
 #[test]
 fn a_waiting_search_has_progress_and_cancelling_spares_a_build_that_others_wait_for() {
     let home = Home::with_rows(&many_rows(100));
-    home.write("cache/apple-docs.lock", "");
-    let lock = fs::File::open(home.path("cache/apple-docs.lock")).unwrap();
-    lock.lock().unwrap();
+    let lock = home.hold_first_build();
     let mut server = home.serve();
     let mut send = |token: &str| {
         server.send(
@@ -252,7 +250,7 @@ fn a_waiting_search_has_progress_and_cancelling_spares_a_build_that_others_wait_
 
     // With nobody else waiting, the build stops.
     let built = home.json(&["index"])["path"].take();
-    let lock = fs::File::open(home.path("cache/apple-docs.lock")).unwrap();
+    let lock = fs::File::open(home.shelf().join("lock")).unwrap();
     lock.lock().unwrap();
     let lone = server.send(
         "tools/call",

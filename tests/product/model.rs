@@ -4,24 +4,19 @@ use std::{
     fs,
     io::{BufRead, BufReader, Write},
     net::TcpListener,
-    path::PathBuf,
 };
 
 use apple_docs::{
+    files::entries,
     index::embeddings::model::{FILES, Model, REVISION},
-    sources::xcode_asset::locate::entries,
 };
 use serde_json::json;
 
 use crate::{
-    cache::{kill_at_moments, names_in_cache},
+    cache::{kill_at_moments, overwrite},
     client::uris,
     home::{Home, eventually, many_rows, needs, symbol},
 };
-
-fn real_model() -> Option<PathBuf> {
-    needs("APPLE_DOCS_TEST_MODEL")
-}
 
 /// A hub on loopback that gives each request what `reply` makes of its path. Returns its URL.
 fn hub(reply: impl Fn(&str) -> (usize, Vec<u8>) + Send + 'static) -> String {
@@ -61,8 +56,9 @@ fn a_damaged_model_means_text_search_and_a_remedy() {
 
 /// The reference is tokenizers 0.21 with onnxruntime, on the same file.
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn tokens_and_vectors_match_the_reference() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let model = Model::load(&folder).unwrap();
     let cases: [(&str, &[i32], [f32; 10]); 2] = [
         (
@@ -87,8 +83,9 @@ fn tokens_and_vectors_match_the_reference() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn setup_fetches_the_pinned_files_builds_and_names_the_clients() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let serve = move |path: &str| {
         let bytes = fs::read(folder.join(path.split_once(&format!("/resolve/{REVISION}/")).unwrap().1)).unwrap();
         (bytes.len(), bytes)
@@ -102,8 +99,9 @@ fn setup_fetches_the_pinned_files_builds_and_names_the_clients() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn a_page_with_no_phrases_is_found_by_meaning_and_only_changes_are_embedded() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let mut rows = many_rows(0);
     let home = Home::with_rows(&rows).with("APPLE_DOCS_MODEL_DIR", folder);
     assert!(home.json(&["index"])["embedded"].as_u64() > Some(100));
@@ -114,8 +112,9 @@ fn a_page_with_no_phrases_is_found_by_meaning_and_only_changes_are_embedded() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn a_server_builds_vectors_in_the_background_and_names_never_load_the_model() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);
     let builder = home.serve();
     eventually("the vectors are built", || home.json(&["status"])["model"]["state"] == "ready");
@@ -132,30 +131,36 @@ fn a_server_builds_vectors_in_the_background_and_names_never_load_the_model() {
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn garbled_vectors_never_fail_a_search() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);
     home.run(&["index"]).prints(0, "vectors are ready");
-    let mut bytes = fs::read(home.path("cache/apple-docs.vectors")).unwrap();
+    let mut bytes = fs::read(vectors_file(&home)).unwrap();
     bytes[100..].fill(0x7f);
-    home.write("cache/apple-docs.vectors", bytes);
+    overwrite(&vectors_file(&home), bytes);
     assert_eq!(home.json(&["status"])["model"]["state"], "vectors_missing");
     home.run(&["search", "load some data from the web"]).prints(0, "URLSession");
 }
 
 #[test]
+#[ignore = "needs APPLE_DOCS_TEST_MODEL"]
 fn a_killed_or_damaged_vector_build_resumes_to_the_same_vectors() {
-    let Some(folder) = real_model() else { return };
+    let folder = needs("APPLE_DOCS_TEST_MODEL");
     let home = Home::new().with("APPLE_DOCS_MODEL_DIR", folder);
-    let (path, mut first, mut resumed) = (home.path("cache/apple-docs.vectors"), None, false);
+    home.run(&["index"]).prints(0, "vectors are ready");
+    let (path, mut first, mut resumed) = (vectors_file(&home), None, false);
     kill_at_moments(&home, &["index"], 50, |_| {
         let built = home.json(&["index"]);
         resumed |= (1..built["vectors"].as_u64().unwrap() - 30).contains(&built["embedded"].as_u64().unwrap());
-        assert_eq!(names_in_cache(&home), ["INDEX", "apple-docs.manifest", "apple-docs.vectors"]);
         let mut bytes = fs::read(&path).unwrap();
         assert!(*first.get_or_insert(bytes.clone()) == bytes);
         bytes[5000] ^= 1;
-        fs::write(&path, bytes).unwrap();
+        overwrite(&path, bytes);
     });
     assert!(resumed);
+}
+
+fn vectors_file(home: &Home) -> std::path::PathBuf {
+    entries(&home.path("cache")).map(|folder| folder.join("vectors")).find(|path| path.exists()).unwrap()
 }

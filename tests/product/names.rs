@@ -124,9 +124,9 @@ fn a_snippet_has_the_summary_and_the_sentence_that_answers() {
 fn replies_keep_their_bounds() {
     let content = format!(
         "{}\n\n```\nfunc a({})\n```\n\n{}",
-        "Wordy \"summary\". ".repeat(99),
+        "Wordy \"summary\". ".repeat(99).trim_end(),
         "label: Type, ".repeat(99),
-        "wordy é ".repeat(9000)
+        "wordy é ".repeat(9000).trim_end()
     );
     let rows: Vec<Value> =
         (0..120).map(|n| symbol(&format!("Kit/{}{n}", "LongName".repeat(9)), "Function", &content)).collect();

@@ -13,12 +13,13 @@ use super::{
     Patience, State,
     child::{self, Link},
     diagnosis::{self, ToolReply},
-    report::{self, StateFile},
+    report,
 };
 use crate::{
     actors::{
-        Event, Lifetime, System,
-        address::{Reply, Role},
+        Event, System,
+        address::{Address, Reply, Role},
+        metrics,
     },
     error::{Code, Error, Result},
 };
@@ -87,20 +88,19 @@ pub struct Bridge {
     failures: u32,
     next_start: Instant,
     next_check: Instant,
-    state_file: Option<StateFile>,
 }
 
 impl Role for Bridge {
     type Message = Message;
     const NAME: &'static str = "bridge";
 
+    fn address(system: &System) -> &Address<Message> {
+        &system.bridge
+    }
+
     fn start(system: Arc<System>) -> Self {
-        let state_file =
-            (system.lifetime == Lifetime::Server).then(|| StateFile::create(&system.config.cache_dir)).flatten();
         system.bridge_state.send_modify(|report| report.state = State::NotStarted);
-        if let Some(file) = &state_file {
-            file.write(&system.bridge_state.borrow());
-        }
+
         let now = Instant::now();
         Self {
             system,
@@ -110,7 +110,6 @@ impl Role for Bridge {
             failures: 0,
             next_start: now,
             next_check: now,
-            state_file,
         }
     }
 
@@ -143,6 +142,7 @@ impl Role for Bridge {
             }
         }
         self.advance();
+        ::metrics::gauge!("apple_docs_bridge_queue_depth").set(self.queue.len() as f64);
     }
 }
 
@@ -164,7 +164,7 @@ impl Bridge {
         let is_busy = self.in_flight.is_some() || !self.queue.is_empty();
         if patience == Patience::Brief && is_busy || self.queue.len() >= QUEUE_LIMIT {
             if patience == Patience::Full {
-                self.system.metrics.count_refusal();
+                metrics::count_refusal();
             }
             return reply.send(Err(Error::new(
                 Code::Busy,
@@ -212,7 +212,11 @@ impl Bridge {
         let (system, token, call) = (self.system.clone(), child.token.clone(), job.call.clone());
         self.in_flight = Some(job);
         tokio::spawn(async move {
-            match link.call(call.tool, call.arguments, call.timeout).await {
+            let started = Instant::now();
+            let replied = link.call(call.tool, call.arguments, call.timeout).await;
+            let outcome = if matches!(replied, Some(Ok(_))) { "answered" } else { "failed" };
+            ::metrics::histogram!("apple_docs_bridge_call_seconds", "outcome" => outcome).record(started.elapsed());
+            match replied {
                 Some(result) => system.bridge.tell(Message::Replied(token, result)),
                 // A child that has closed its input and lives on would never be reported.
                 None => system.after(Duration::from_secs(1), |system| {
@@ -242,6 +246,7 @@ impl Bridge {
             let error = child::live(&settings.command, stop.clone(), connected).await;
             system.bridge.tell(Message::Ended(stop, error));
         });
+        ::metrics::counter!("apple_docs_bridge_starts_total").increment(1);
         let guard = token.clone().drop_guard();
         self.child = Some(Child {
             token,
@@ -331,11 +336,9 @@ impl Bridge {
             }
             report.checked_at = Some(report::now());
             report.last_error = error.or(report.last_error.take());
-            if let Some(file) = &self.state_file {
-                file.write(report);
-            }
         });
         if changed {
+            tracing::debug!(?state, cause, "the bridge changed state");
             self.system.announce(Event::Bridge { state, description: format!("Xcode's bridge is {state:?}: {cause}") });
         }
     }

@@ -10,7 +10,6 @@ use crate::{
 };
 
 const APPROVE: &str = "Run `apple-docs approve PROJECT` with your .xcodeproj or .xcworkspace, and allow it in Xcode.";
-const WAITING: &str = "Xcode is waiting for you to approve apple-docs";
 
 /// A tool's reply, without the protocol around it.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +53,11 @@ pub fn refusal(text: &str) -> Error {
     if plain.contains("isn't approved") {
         Error::new(Code::NotApproved, "Xcode has not approved apple-docs, or its approval has expired", APPROVE)
     } else if plain.contains("waiting for the user to approve") {
-        Error::new(Code::NotApproved, WAITING, "Answer the prompt in Xcode.")
+        Error::new(
+            Code::ApprovalPending,
+            "Xcode is waiting for you to approve apple-docs",
+            "Answer the prompt in Xcode.",
+        )
     } else if plain.contains("is not enabled") && plain.contains("DocumentationSearch") {
         let remedy = "Download it in Xcode ▸ Settings ▸ Components ▸ Developer Documentation.";
         Error::new(Code::AssetMissing, "Xcode has not downloaded its documentation", remedy)
@@ -97,7 +100,7 @@ pub fn death(ending: &str, stderr: &str) -> Error {
 /// The state that a failed call shows the bridge to be in. An odd reply says nothing of the next one.
 pub fn state_after(error: &Error, before: State) -> State {
     match error.code {
-        Code::NotApproved if error.message == WAITING => State::ApprovalPending,
+        Code::ApprovalPending => State::ApprovalPending,
         Code::NotApproved => State::NotApproved,
         Code::Timeout => State::Unresponsive,
         Code::Protocol if before == State::Ready => State::Ready,

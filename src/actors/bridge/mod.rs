@@ -16,8 +16,8 @@ pub use report::{Report, State, other_servers};
 use serde_json::{Map, json};
 pub use settings::Settings;
 
-use self::{actor::ToolCall, diagnosis::ToolReply, permission::Lookup};
-use super::{Lifetime, System};
+use self::{actor::ToolCall, diagnosis::ToolReply, permission::Lookup, report::StateFile};
+use super::{Lifetime, System, off_thread};
 use crate::{
     error::{Code, Error, Result},
     query::search::fusion::Fragment,
@@ -118,4 +118,18 @@ pub async fn approve(system: &System, project: PathBuf) -> Result<String> {
         if error.code == Code::Protocol { Error { remedy: BEFORE_XCODE_27.into(), ..error } } else { error }
     };
     outcome.map_err(explain).map(|_| "Xcode approved apple-docs. For an unsigned build that lasts 24 hours.".into())
+}
+
+/// Keeps a server's file for `status` up to date, until the server stops.
+pub(super) async fn publish_state(system: Arc<System>) {
+    let (mut states, cache) = (system.bridge_state.subscribe(), system.config.cache_dir.clone());
+    let Ok(Some(file)) = off_thread(move || StateFile::create(&cache).map(Arc::new)).await else { return };
+    loop {
+        let (report, shared) = (states.borrow_and_update().clone(), file.clone());
+        let _ = off_thread(move || shared.write(&report)).await;
+        if system.stopping.run_until_cancelled(states.changed()).await.is_none() {
+            break;
+        }
+    }
+    let _ = off_thread(move || drop(file)).await;
 }

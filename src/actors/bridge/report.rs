@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{error::Error, sources::xcode_asset::locate};
+use crate::{error::Error, files};
 
 const FILE_PREFIX: &str = "apple-docs-server-";
 /// Every write has this size, so that a reader never sees the end of an older one.
@@ -126,7 +126,7 @@ pub fn other_servers(cache: &Path) -> Vec<Report> {
         }
         Some(report)
     };
-    let mut reports: Vec<Report> = locate::entries(cache).filter_map(read).collect();
+    let mut reports: Vec<Report> = files::entries(cache).filter_map(read).collect();
     reports.sort_by_key(|report| (report.state == State::NotStarted, report.pid));
     reports.truncate(20);
     reports

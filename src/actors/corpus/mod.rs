@@ -1,99 +1,79 @@
-//! The corpus actor: owns the open asset, the current snapshot and the read workers.
+//! The corpus actor: owns the open sources, the current library and the read workers.
 //!
-//! It looks for changes when a call comes, so an idle server does nothing.
+//! It has a thread *look* for changes when a call comes, so an idle server does nothing.
+
+pub mod view;
+pub mod workers;
 
 use std::{
-    panic::AssertUnwindSafe,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use tokio::sync::Semaphore;
 
+use self::view::View;
 use super::{
     Event, Lifetime, System,
-    address::{Reply, Role},
-    indexer,
+    address::{Address, Reply, Role},
+    indexer, off_thread,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Code, Error, Result},
     index::{
-        embeddings::{
-            model::{self, LazyModel},
-            vectors::Vectors,
-        },
-        store::cache::{Cache, Trust},
+        embeddings::model,
+        library::{Library, Part},
+        store::{cache::Cache, shelf::Scrutiny},
     },
     parallel,
-    query::Snapshot,
-    sources::{Corpus, Sources, xcode_asset::locate::Stamp},
+    sources::Sources,
 };
 
-/// How often calls look for a newer asset, new guides, a model or vectors. A change to the open asset is seen at once.
+/// How often calls look for a newer asset or new guides. A change to what is open is seen at once.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// How often they look whether something wrote to the mapped files: every call, unless calls come in a burst.
-const GUARD_EVERY: Duration = Duration::from_millis(1);
-/// A server checks its index this long after it starts, to keep out of the first call's way.
+/// A look takes a millisecond, or a second where it must check an index. One that takes this long hangs on a disk.
+const LOOK_LIMIT: Duration = Duration::from_secs(60);
+/// A server mends its index this long after it starts, and copies one this long after it opens, to keep out of
+/// the first call's way.
 const UPKEEP_DELAY: Duration = Duration::from_secs(1);
+const COPY_DELAY: Duration = Duration::from_millis(100);
 
-/// Each lane has its own workers, so that names never wait for questions.
-#[derive(Clone, Copy)]
-pub enum Lane {
-    Quick,
-    Slow,
+pub struct Lease {
+    pub view: Arc<View>,
+    lanes: [Arc<Semaphore>; 2],
 }
 
-#[derive(Clone)]
-pub struct View {
-    pub corpus: Arc<Corpus>,
-    pub model: Arc<LazyModel>,
-    pub snapshot: Option<Snapshot>,
-    /// The most that an index on disk may be trusted.
-    pub trust: Trust,
-}
-
-pub enum Outcome<T> {
-    Done(Result<T>),
-    /// What was read cannot be trusted.
-    AssetChanged,
+#[derive(PartialEq)]
+pub enum Freshness {
+    Recent,
+    /// From a new look.
+    Now,
 }
 
 pub enum Message {
-    /// The current view, and a lane's workers.
-    Lease(Lane, Reply<(View, Arc<Semaphore>)>),
-    Adopt(Snapshot),
-    Upkeep,
+    Lease(Freshness, Reply<Lease>),
+    Looked(Result<View>),
+    Outdated(Arc<View>),
+    /// A library that has just been built or checked, and the sources that it is of.
+    Adopt(Sources, Arc<Library>),
+    /// A library, and the same on private copies unless it was found damaged.
+    Copied(Arc<Library>, Option<Library>),
 }
 
-pub async fn view(system: &System) -> Result<View> {
-    Ok(system.corpus.ask(|reply| Message::Lease(Lane::Quick, reply)).await?.0)
-}
-
-/// Runs `work` on one of the lane's workers. A panic there fails this call only.
-pub async fn run<T: Send + 'static>(
-    system: &Arc<System>,
-    lane: Lane,
-    work: impl FnOnce(&View) -> Result<T> + Send + 'static,
-) -> Result<Outcome<T>> {
-    let (view, workers) = system.corpus.ask(|reply| Message::Lease(lane, reply)).await?;
-    let (worker, system) = (workers.acquire_owned().await.map_err(Error::internal)?, system.clone());
-    let run = move || {
-        let result = std::panic::catch_unwind(AssertUnwindSafe(|| work(&view))).unwrap_or_else(|_| {
-            system.metrics.count_restart("worker");
-            Err(Error::internal("a worker panicked"))
-        });
-        drop(worker);
-        if view.corpus.is_intact() { Outcome::Done(result) } else { Outcome::AssetChanged }
-    };
-    tokio::task::spawn_blocking(run).await.map_err(Error::internal)
+/// The sources as they are now.
+pub async fn current_view(system: &System) -> Result<Arc<View>> {
+    Ok(system.corpus.ask(|reply| Message::Lease(Freshness::Now, reply)).await?.view)
 }
 
 pub struct CorpusKeeper {
     system: Arc<System>,
-    view: Option<View>,
-    model_files: Vec<Option<Stamp>>,
-    looked_at: Instant,
-    guarded_at: Instant,
+    view: Option<Arc<View>>,
+    /// `None` where the view is known to be out of date.
+    looked_at: Option<Instant>,
+    /// Those who wait for the look that is running. None runs where this is empty.
+    waiting: Vec<Reply<Lease>>,
+    /// What came while a look ran, which would otherwise be lost when it ends.
+    postponed: Vec<Message>,
     lanes: [Arc<Semaphore>; 2],
 }
 
@@ -101,34 +81,38 @@ impl Role for CorpusKeeper {
     type Message = Message;
     const NAME: &'static str = "corpus";
 
+    fn address(system: &System) -> &Address<Message> {
+        &system.corpus
+    }
+
     fn start(system: Arc<System>) -> Self {
         if system.lifetime == Lifetime::Server {
-            system.after(UPKEEP_DELAY, |system| system.corpus.tell(Message::Upkeep));
+            tokio::spawn(upkeep(system.clone()));
         }
         let lanes = [(); 2].map(|()| Arc::new(Semaphore::new(parallel::cores())));
-        let now = Instant::now();
-        Self { system, view: None, model_files: Vec::new(), looked_at: now, guarded_at: now, lanes }
+        Self { system, view: None, looked_at: None, waiting: Vec::new(), postponed: Vec::new(), lanes }
     }
 
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Lease(lane, reply) => {
-                reply.send(self.current().map(|view| (view, self.lanes[lane as usize].clone())));
-            }
-            Message::Adopt(snapshot) => {
-                if let Some(view) = &mut self.view
-                    && view.corpus.identity() == snapshot.corpus.identity()
-                {
-                    view.snapshot = Some(Snapshot { model: view.model.clone(), ..snapshot });
+            Message::Lease(freshness, reply) => self.lease(&freshness, reply),
+            Message::Looked(view) => self.end_look(view),
+            Message::Outdated(view) => {
+                if self.view.as_ref().is_some_and(|current| Arc::ptr_eq(current, &view)) {
+                    self.looked_at = None;
                 }
             }
-            Message::Upkeep => {
-                let config = &self.system.config;
-                // With neither, nobody has searched here yet, and the first search builds.
-                let is_in_use =
-                    Cache(config.cache_dir.clone()).manifest().is_some() || model::is_installed(&config.model_dir);
-                if is_in_use && let Ok(view) = self.current() {
-                    self.system.indexer.tell(indexer::Message::Index { view, trust: Trust::Checksums, waiter: None });
+            message if !self.waiting.is_empty() => self.postponed.push(message),
+            Message::Adopt(sources, library) => {
+                if self.view.as_ref().is_some_and(|view| view.sources.is_same_as(&sources)) {
+                    self.set_library(Some(library.clone()));
+                    self.copy_soon(library);
+                }
+            }
+            Message::Copied(shared, private) => {
+                if self.library().is_some_and(|current| Arc::ptr_eq(current, &shared)) {
+                    tracing::debug!(is_sound = private.is_some(), "moving to private copies of the indexes");
+                    self.set_library(private.map(Arc::new));
                 }
             }
         }
@@ -137,7 +121,7 @@ impl Role for CorpusKeeper {
 
 impl Drop for CorpusKeeper {
     fn drop(&mut self) {
-        // Freeing the model would take a fifth of a command's time, and the process is about to end.
+        // Closing it would take a part of a command's time, and the process is about to end.
         if self.system.stopping.is_cancelled() {
             std::mem::forget(self.view.take());
         }
@@ -145,83 +129,93 @@ impl Drop for CorpusKeeper {
 }
 
 impl CorpusKeeper {
-    fn current(&mut self) -> Result<View> {
-        self.drop_overwritten_snapshot();
-        if let Some(view) = &self.view
-            && self.looked_at.elapsed() < LOOK_EVERY
-            && view.corpus.is_intact()
-        {
-            return Ok(view.clone());
-        }
-        self.looked_at = Instant::now();
-        let old = self.view.take();
-        let had_view = old.is_some();
-        let view = self.look(old).inspect_err(|error| {
-            if had_view {
-                self.system.announce(Event::Index(error.message.clone()));
-            }
-        })?;
-        Ok(self.view.insert(view).clone())
+    fn library(&self) -> Option<&Arc<Library>> {
+        self.view.as_ref()?.library.as_ref()
     }
 
-    fn drop_overwritten_snapshot(&mut self) {
-        if self.guarded_at.elapsed() < GUARD_EVERY {
+    fn set_library(&mut self, library: Option<Arc<Library>>) {
+        if let Some(view) = &mut self.view {
+            Arc::make_mut(view).library = library;
+        }
+    }
+
+    fn lease(&mut self, freshness: &Freshness, reply: Reply<Lease>) {
+        let is_recent = self.looked_at.is_some_and(|at| at.elapsed() < LOOK_EVERY);
+        match &self.view {
+            Some(view) if is_recent && *freshness == Freshness::Recent && self.waiting.is_empty() => {
+                reply.send(Ok(Lease { view: view.clone(), lanes: self.lanes.clone() }));
+            }
+            _ => {
+                self.waiting.push(reply);
+                if self.waiting.len() == 1 {
+                    tokio::spawn(look(self.system.clone(), self.view.clone()));
+                }
+            }
+        }
+    }
+
+    fn end_look(&mut self, found: Result<View>) {
+        let earlier = std::mem::replace(&mut self.view, found.as_ref().ok().cloned().map(Arc::new));
+        self.looked_at = Some(Instant::now());
+        match (&earlier, &found) {
+            (Some(earlier), Ok(view)) if earlier.sources.is_same_as(&view.sources) => {}
+            (Some(_), Ok(_)) => self.system.announce(Event::Index("the documentation has changed".into())),
+            (Some(_), Err(error)) => self.system.announce(Event::Index(error.message.clone())),
+            (None, _) => {}
+        }
+        let earlier = earlier.as_ref().and_then(|view| view.library.as_ref());
+        if let Some(library) = self.library().filter(|&library| earlier.is_none_or(|old| !Arc::ptr_eq(old, library))) {
+            self.copy_soon(library.clone());
+        }
+        if let Some(view) = self.view.as_ref().filter(|view| view.has_model() && earlier.is_some()) {
+            self.system.indexer.tell(indexer::Message::Vectors { view: view.clone(), waiter: None });
+        }
+        let waiting = std::mem::take(&mut self.waiting);
+        std::mem::take(&mut self.postponed).into_iter().for_each(|message| self.handle(message));
+        for reply in waiting {
+            let view = found
+                .as_ref()
+                .map_err(Clone::clone)
+                .map(|view| self.view.clone().unwrap_or_else(|| view.clone().into()));
+            reply.send(view.map(|view| Lease { view, lanes: self.lanes.clone() }));
+        }
+    }
+
+    /// A server moves to private copies of its indexes, because a write to a mapped file would kill it.
+    fn copy_soon(&self, library: Arc<Library>) {
+        if self.system.lifetime == Lifetime::Command || !library.parts().iter().any(Part::is_shared) {
             return;
         }
-        self.guarded_at = Instant::now();
-        if let Some(view) = &mut self.view
-            && view.snapshot.take_if(|snapshot| snapshot.was_overwritten()).is_some()
-        {
-            view.trust = Trust::Checksums;
-        }
+        let system = self.system.clone();
+        self.system.after(COPY_DELAY, |_| {
+            system.clone().cleanups.spawn_blocking(move || {
+                let private = view::with_private_copies(&Cache(system.config.cache_dir.clone()), &library);
+                system.corpus.tell(Message::Copied(library, private));
+            });
+        });
     }
+}
 
-    fn look(&mut self, old: Option<View>) -> Result<View> {
-        let sources = Sources::find(&self.system.config)?;
-        let model = self.current_model(old.as_ref());
-        let mut view = match old {
-            Some(old) if old.corpus.sources == sources => View { model, ..old },
-            old => {
-                if old.is_some() {
-                    self.system.announce(Event::Index("the documentation has changed".into()));
-                }
-                View { corpus: Arc::new(Corpus::open(sources)?), model, snapshot: None, trust: Trust::Sizes }
-            }
-        };
-        let has_model = self.model_files.iter().all(Option::is_some) && !view.model.has_failed();
-        let was_open = view.snapshot.is_some();
-        view.snapshot = self.open_snapshot(&view, has_model);
-        // The model may have been installed since the server started.
-        if let Some(snapshot) = &view.snapshot
-            && was_open
-            && has_model
-            && snapshot.vectors.is_none()
-        {
-            self.system.indexer.tell(indexer::Message::Vectors { snapshot: snapshot.clone(), waiter: None });
-        }
-        Ok(view)
-    }
+async fn look(system: Arc<System>, earlier: Option<Arc<View>>) {
+    let shared = system.clone();
+    let looking = off_thread(move || View::look(&shared.config, earlier.as_deref()));
+    let hung =
+        |_| Error::new(Code::Timeout, "reading the documentation's folders hangs", "Check the disk that holds them.");
+    let found = tokio::time::timeout(LOOK_LIMIT, looking).await.map_err(hung);
+    system.corpus.tell(Message::Looked(found.flatten().flatten()));
+}
 
-    /// The old view's, unless its files have changed.
-    fn current_model(&mut self, old: Option<&View>) -> Arc<LazyModel> {
-        let folder = &self.system.config.model_dir;
-        let files = model::FILES.iter().map(|file| Stamp::of(&folder.join(file.path))).collect();
-        let old_files = std::mem::replace(&mut self.model_files, files);
-        match old {
-            Some(old) if old_files == self.model_files => old.model.clone(),
-            _ => Arc::new(LazyModel::new(folder)),
-        }
-    }
-
-    /// Keeps what the view has open, and opens what it lacks.
-    fn open_snapshot(&self, view: &View, has_model: bool) -> Option<Snapshot> {
-        let cache = Cache(self.system.config.cache_dir.clone());
-        let (index, vectors) = match view.snapshot.clone() {
-            Some(open) => (open.index, open.vectors),
-            None => (Arc::new(cache.open_and_sweep(&view.corpus, view.trust)?), None),
-        };
-        let open_vectors = || Vectors::open(&cache.0, &index, view.trust).map(Arc::new);
-        let vectors = if has_model { vectors.or_else(open_vectors) } else { None };
-        Some(Snapshot { corpus: view.corpus.clone(), index, vectors, model: view.model.clone() })
+/// Builds what is missing before a call needs it, unless nobody has searched here yet.
+async fn upkeep(system: Arc<System>) {
+    tokio::time::sleep(UPKEEP_DELAY).await;
+    let config = system.config.clone();
+    let is_in_use = off_thread(move || Cache(config.cache_dir).is_in_use() || model::is_installed(&config.model_dir));
+    if is_in_use.await == Ok(true)
+        && let Ok(view) = current_view(&system).await
+    {
+        system.indexer.tell(match view.library {
+            None => indexer::Message::Index { view, scrutiny: Scrutiny::Stamp, waiter: None },
+            Some(_) => indexer::Message::Vectors { view, waiter: None },
+        });
     }
 }

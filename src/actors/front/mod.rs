@@ -1,10 +1,14 @@
 //! The front actor: admits a call, starts its work, and counts how it ended.
 
+pub mod bug_report;
+pub mod health;
 pub mod request;
 pub mod routing;
 pub mod searching;
 pub mod status;
 use std::{sync::Arc, time::Instant};
+
+use tracing::Instrument;
 
 use self::{
     request::{Answer, Request},
@@ -12,7 +16,8 @@ use self::{
 };
 use super::{
     ProgressSink, System,
-    address::{Reply, Role},
+    address::{Address, Reply, Role},
+    metrics,
 };
 use crate::error::{Code, Error};
 
@@ -31,6 +36,10 @@ impl Role for Front {
     type Message = Serve;
     const NAME: &'static str = "front";
 
+    fn address(system: &System) -> &Address<Serve> {
+        &system.front
+    }
+
     fn start(system: Arc<System>) -> Self {
         Self(system)
     }
@@ -38,28 +47,32 @@ impl Role for Front {
     fn handle(&mut self, Serve { request, progress, mut reply }: Serve) {
         let system = self.0.clone();
         let Ok(admitted) = system.admission.clone().try_acquire_owned() else {
-            system.metrics.count_refusal();
+            metrics::count_refusal();
             let message = format!("{QUEUE_LIMIT} calls are already waiting");
             return reply.send(Err(Error::new(Code::Busy, message, "Wait for some replies, then try again.")));
         };
-        system.metrics.move_queue(1.0);
-        tokio::spawn(async move {
-            let ((tool, mode), started) = (request.labels(), Instant::now());
+        metrics::move_queue(1.0);
+        let ((tool, mode), started) = (request.labels(), Instant::now());
+        let work = async move {
             let call = Call { system: &system, progress };
             let answer = tokio::select! {
                 answer = call.answer(request) => Some(answer),
                 () = reply.abandoned() => None,
             };
             drop(admitted);
-            system.metrics.move_queue(-1.0);
+            metrics::move_queue(-1.0);
             let Some(mut answer) = answer else { return };
-            system.metrics.count_call(tool, mode, started.elapsed(), answer.is_err());
+            metrics::count_call(tool, mode, started.elapsed(), answer.is_err());
+            if let Err(error) = &answer {
+                tracing::debug!(code = ?error.code, reason = error.message, "the call failed");
+            }
             if let Err(error) = &mut answer
                 && system.config.sample
             {
                 error.message.push_str(" (in the built-in sample)");
             }
             reply.send(answer);
-        });
+        };
+        tokio::spawn(work.instrument(tracing::debug_span!("call", tool, mode)));
     }
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::status::{Probing, Status};
+use super::{
+    bug_report::BugReport,
+    status::{Probing, Status},
+};
 use crate::{
     model::target::Target,
     playbook::Playbook,
@@ -29,6 +32,7 @@ pub enum Request {
     },
     Frameworks,
     Status(Probing),
+    BugReport,
     Build {
         force: bool,
     },
@@ -55,6 +59,7 @@ impl Request {
             Self::Check { .. } => "check_availability",
             Self::Frameworks => "list_frameworks",
             Self::Status(_) => "doc_status",
+            Self::BugReport => "report",
             Self::Build { .. } => "build_index",
             Self::Playbook { .. } => "swift_playbook",
             Self::CompletePath(_) => "completion",
@@ -74,6 +79,7 @@ pub enum Answer {
     Check(Checks),
     Frameworks(Frameworks),
     Status(Box<Status>),
+    BugReport(Box<BugReport>),
     Built(Built),
     Playbook(Playbook),
     Paths { paths: Vec<String> },

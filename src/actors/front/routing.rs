@@ -2,20 +2,30 @@
 
 use std::{sync::Arc, time::Instant};
 
-use super::request::{Answer, Built, Request};
+use super::{
+    bug_report,
+    request::{Answer, Built, Request},
+};
 use crate::{
     actors::{
         Lifetime, ProgressSink, System, bridge,
-        corpus::{self, Lane, Outcome, View},
+        corpus::{
+            self,
+            view::View,
+            workers::{self, Lane, Outcome},
+        },
         indexer, playbook,
     },
     error::{Code, Error, Result},
-    index::{embeddings::model, store::cache::Trust},
-    query::{Snapshot, check, list_frameworks},
+    index::{
+        library::Library,
+        store::{cache::Cache, shelf::Scrutiny},
+    },
+    query::{check, complete_path, list_frameworks, list_members},
 };
 
 /// How often a call starts over because the asset changed or the index was found damaged under it.
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: usize = 6;
 
 pub struct Call<'a> {
     pub system: &'a Arc<System>,
@@ -27,26 +37,27 @@ impl Call<'_> {
         Ok(match request {
             Request::Search(query) => Answer::Search(self.search(query).await?),
             Request::Page(page) => {
-                let work = move |view: &View| match page.read_exact(&view.corpus)? {
+                let work = move |view: &View| match page.read_exact(&view.sources, view.library.as_deref())? {
                     Some(document) => Ok(Some(document)),
-                    None => view.snapshot.as_ref().map(|snapshot| page.read_resolved(snapshot)).transpose(),
+                    None => view.library.as_deref().map(|library| page.read_resolved(library)).transpose(),
                 };
                 Answer::Page(Box::new(self.on_worker(Lane::Quick, work).await?))
             }
             Request::Members(members) => {
-                Answer::Members(self.read(Lane::Quick, move |snapshot| snapshot.members(&members)).await?)
+                Answer::Members(self.read(Lane::Quick, move |library| list_members::list(library, &members)).await?)
             }
             Request::Check { names, target } => {
                 let lane = if names.len() > check::SHORT_LIST { Lane::Slow } else { Lane::Quick };
-                Answer::Check(self.read(lane, move |snapshot| snapshot.check(&names, &target)).await?)
+                Answer::Check(self.read(lane, move |library| check::check(library, &names, &target)).await?)
             }
-            Request::Frameworks => Answer::Frameworks(
-                self.read(Lane::Quick, |snapshot| Ok(list_frameworks::frameworks(&snapshot.index))).await?,
-            ),
-            Request::CompletePath(typed) => {
-                Answer::Paths { paths: self.read(Lane::Quick, move |snapshot| snapshot.complete_path(&typed)).await? }
+            Request::Frameworks => {
+                Answer::Frameworks(self.read(Lane::Quick, |library| Ok(list_frameworks::list(library))).await?)
             }
+            Request::CompletePath(typed) => Answer::Paths {
+                paths: self.read(Lane::Quick, move |library| complete_path::complete(library, &typed)).await?,
+            },
             Request::Status(probing) => Answer::Status(Box::new(self.status(probing).await?)),
+            Request::BugReport => Answer::BugReport(Box::new(bug_report::compile(self).await)),
             Request::Build { force } => Answer::Built(self.build(force).await?),
             Request::Playbook { topic } => {
                 Answer::Playbook(self.system.playbook.ask(|reply| playbook::Message::Read { topic, reply }).await?)
@@ -56,13 +67,13 @@ impl Call<'_> {
         })
     }
 
-    /// Runs `work` on the current snapshot, building the index first where there is none.
+    /// Runs `work` on the current library, building the index first where there is none.
     pub async fn read<T: Send + 'static>(
         &self,
         lane: Lane,
-        work: impl Fn(&Snapshot) -> Result<T> + Send + Sync + 'static,
+        work: impl Fn(&Library) -> Result<T> + Send + Sync + 'static,
     ) -> Result<T> {
-        self.on_worker(lane, move |view| view.snapshot.as_ref().map(&work).transpose()).await
+        self.on_worker(lane, move |view| view.library.as_deref().map(&work).transpose()).await
     }
 
     /// `work` gives `None` where it needs an index and the view has none.
@@ -77,9 +88,9 @@ impl Call<'_> {
         let mut has_checked = false;
         for _ in 0..ATTEMPTS {
             let work = work.clone();
-            match corpus::run(self.system, lane, move |view| work(view)).await? {
+            match workers::run(self.system, lane, move |view| work(view)).await? {
                 Outcome::Done(Ok(Some(answer))) => return Ok(answer),
-                Outcome::Done(Ok(None)) => match self.ensure_index(Trust::Sizes).await {
+                Outcome::Done(Ok(None)) => match self.ensure_index(Scrutiny::Stamp).await {
                     Ok(_) => {}
                     // The next attempt tells an asset that changed from one that is gone.
                     Err(error) if error.code == Code::AssetMissing => failure = error,
@@ -88,41 +99,47 @@ impl Call<'_> {
                 Outcome::Done(Err(error)) if error.code != Code::Local || has_checked => return Err(error),
                 // A garbled index shows as a panic, or as a row that is not there.
                 Outcome::Done(Err(_)) => {
-                    self.ensure_index(Trust::Checksums).await?;
+                    self.ensure_index(Scrutiny::Checksum).await?;
                     has_checked = true;
                 }
-                Outcome::AssetChanged => {}
+                Outcome::Outdated => {}
             }
         }
         Err(failure)
     }
 
-    async fn ensure_index(&self, trust: Trust) -> Result<(Snapshot, bool)> {
-        let view = corpus::view(self.system).await?;
-        let (trust, progress) = (trust.min(view.trust), self.progress.clone());
+    async fn ensure_index(&self, scrutiny: Scrutiny) -> Result<(Arc<Library>, bool)> {
+        let view = corpus::current_view(self.system).await?;
+        let progress = self.progress.clone();
         self.system
             .indexer
-            .ask(|reply| indexer::Message::Index { view, trust, waiter: Some(indexer::Waiter { reply, progress }) })
+            .ask(|reply| indexer::Message::Index { view, scrutiny, waiter: Some(indexer::Waiter { reply, progress }) })
             .await
     }
 
     async fn build(&self, force: bool) -> Result<Built> {
         let started = Instant::now();
-        let (mut snapshot, rebuilt) = self.ensure_index(if force { Trust::Nothing } else { Trust::Checksums }).await?;
+        let (mut library, rebuilt) =
+            self.ensure_index(if force { Scrutiny::Rebuild } else { Scrutiny::Checksum }).await?;
         let mut embedded = 0;
         // Vectors take minutes, longer than clients wait for a tool.
-        if self.system.lifetime == Lifetime::Command && model::is_installed(&self.system.config.model_dir) {
+        let view = corpus::current_view(self.system).await?;
+        if self.system.lifetime == Lifetime::Command && view.has_model() {
             let waiter = |reply| Some(indexer::Waiter { reply, progress: self.progress.clone() });
-            (snapshot, embedded) =
-                self.system.indexer.ask(|reply| indexer::Message::Vectors { snapshot, waiter: waiter(reply) }).await?;
+            (library, embedded) =
+                self.system.indexer.ask(|reply| indexer::Message::Vectors { view, waiter: waiter(reply) }).await?;
         }
         Ok(Built {
-            path: snapshot.index.folder.display().to_string(),
-            documents: snapshot.index.manifest.documents,
+            path: Cache(self.system.config.cache_dir.clone())
+                .shelf(&library.parts()[0].source)
+                .folder
+                .display()
+                .to_string(),
+            documents: library.documents(),
             rebuilt,
             seconds: started.elapsed().as_millis() as f64 / 1e3,
-            size_bytes: snapshot.index.manifest.size(),
-            vectors: snapshot.vectors.map_or(0, |vectors| vectors.count()),
+            size_bytes: library.parts().iter().map(|part| part.index.manifest.pack.stamp.size).sum(),
+            vectors: library.vectors.as_ref().map_or(0, |vectors| vectors.count()),
             embedded,
         })
     }

@@ -6,31 +6,28 @@ use super::{request::XcodeDocuments, routing::Call};
 use crate::{
     actors::{
         bridge::{self, Patience},
-        corpus::Lane,
+        corpus::workers::Lane,
     },
     error::{Code, Error, Result},
-    index::Index,
-    query::{
-        Snapshot,
-        search::{
-            Plan, Query,
-            filter::Filter,
-            fusion,
-            hit::{self, MAX_LIMIT, Mode, Results},
-        },
+    index::library::Library,
+    query::search::{
+        self, Plan, Query,
+        filter::Filter,
+        fusion,
+        hit::{self, MAX_LIMIT, Mode, Results},
     },
 };
 
 /// What the quick lane made of a query.
-enum Glance {
+enum FirstPass {
     Answered(Results),
     Deferred(Box<Deferred>),
 }
 
 struct Deferred {
     plan: Plan,
-    /// The plan's ids mean nothing in any other.
-    index: Arc<Index>,
+    /// The identity of the library that was asked: the plan's ids mean nothing in any other.
+    library: u64,
     /// The filter's frameworks, as Xcode spells them.
     frameworks: Vec<String>,
 }
@@ -61,9 +58,9 @@ impl Call<'_> {
 
     async fn search_by_mode(&self, query: &Arc<Query>) -> Result<Results> {
         let shared = query.clone();
-        let deferred = match self.read(Lane::Quick, move |snapshot| glance(snapshot, &shared)).await {
-            Ok(Glance::Answered(results)) => return Ok(results),
-            Ok(Glance::Deferred(deferred)) => deferred,
+        let deferred = match self.read(Lane::Quick, move |library| first_pass(library, &shared)).await {
+            Ok(FirstPass::Answered(results)) => return Ok(results),
+            Ok(FirstPass::Deferred(deferred)) => deferred,
             Err(error) if query.mode == Mode::Semantic && error.code != Code::Usage => {
                 return self.search_without_corpus(query).await;
             }
@@ -79,7 +76,7 @@ impl Call<'_> {
         };
         let shared = query.clone();
         let (local, remote) =
-            tokio::join!(self.read(Lane::Slow, move |snapshot| deferred.answer(snapshot, &shared)), remote);
+            tokio::join!(self.read(Lane::Slow, move |library| deferred.answer(library, &shared)), remote);
         let local = local?;
         Ok(match remote {
             None => local,
@@ -105,10 +102,10 @@ impl Call<'_> {
     async fn search_bridge(&self, query: &Arc<Query>, frameworks: Vec<String>, patience: Patience) -> Result<Results> {
         let fragments = bridge::search(self.system, query.text.clone(), frameworks, patience).await?;
         let query = query.clone();
-        let enrich = move |snapshot: &Snapshot| {
-            let filter = Filter::new(&snapshot.index, &query.frameworks, &query.kinds, query.target.clone())?;
-            let documents = fusion::bridge_hits(&fragments, &query, Some((snapshot, &filter)))?;
-            let index_documents = snapshot.index.manifest.documents;
+        let enrich = move |library: &Library| {
+            let filter = Filter::new(library, &query.frameworks, &query.kinds, query.target.clone())?;
+            let documents = fusion::bridge_hits(&fragments, &query, Some((library, &filter)))?;
+            let index_documents = library.documents();
             Ok(Results { mode: Mode::Semantic, index_documents, documents, ..Results::default() })
         };
         self.read(Lane::Quick, enrich).await
@@ -123,24 +120,23 @@ impl Call<'_> {
 }
 
 /// Answers a name at once, so that it never queues behind questions.
-fn glance(snapshot: &Snapshot, query: &Query) -> Result<Glance> {
-    let plan = snapshot.plan(query)?;
+fn first_pass(library: &Library, query: &Query) -> Result<FirstPass> {
+    let plan = search::plan(library, query)?;
     let is_local = query.mode == Mode::Offline || query.mode == Mode::Auto && plan.reading.names_api;
     if plan.reading.only_names && is_local {
-        return snapshot.answer(query, &plan).map(Glance::Answered);
+        return search::answer(library, query, &plan).map(FirstPass::Answered);
     }
-    let manifest = &snapshot.index.manifest;
-    let frameworks =
-        plan.filter.frameworks.iter().map(|&at| manifest.frameworks[usize::from(at)].name.clone()).collect();
-    Ok(Glance::Deferred(Box::new(Deferred { plan, index: snapshot.index.clone(), frameworks })))
+
+    let frameworks = plan.filter.frameworks.iter().map(|&id| library.framework(id).name.clone()).collect();
+    Ok(FirstPass::Deferred(Box::new(Deferred { plan, library: library.identity(), frameworks })))
 }
 
 impl Deferred {
-    fn answer(&self, snapshot: &Snapshot, query: &Query) -> Result<Results> {
-        if Arc::ptr_eq(&snapshot.index, &self.index) {
-            snapshot.answer(query, &self.plan)
+    fn answer(&self, library: &Library, query: &Query) -> Result<Results> {
+        if library.identity() == self.library {
+            search::answer(library, query, &self.plan)
         } else {
-            snapshot.answer(query, &snapshot.plan(query)?)
+            search::answer(library, query, &search::plan(library, query)?)
         }
     }
 }

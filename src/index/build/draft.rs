@@ -1,44 +1,45 @@
-//! The first pass of a build: what each row says of itself.
+//! The first pass of a build: what each page says of itself.
 
-use std::{
-    fs::File,
-    hash::Hash,
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::{hash::Hash, path::Path};
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::{supertypes::Relationships, titles::Titles};
 use crate::{
     digest,
-    error::{Error, OnDisk, Result},
+    error::{Error, Result},
     index::{
         catalog::{
-            ID_BITS, Key,
-            entry::{Entry, Id, NONE, Shape, Signature, flag, name_key},
-            file, key_record,
+            Key,
+            entry::{Entry, EntryId, Flag, ID_BITS, NameId},
+            key_record, name_key,
         },
         fulltext::words,
-        store::manifest::{Class, Framework},
+        store::manifest::Framework,
     },
     model::{
-        availability::{Platform, Support},
-        markdown, uri,
+        availability::Availability,
+        inline,
+        kind::Kind,
+        page::{Label, Page, Symbol},
+        signature::Signature,
+        uri,
     },
-    sources::{RowId, xcode_asset::row::Row},
+    sources::PageKey,
 };
 
 /// Numbers the distinct values that it is given.
-pub type Table<T> = IndexSet<T, FxBuildHasher>;
+pub type Numbering<T> = IndexSet<T, FxBuildHasher>;
 
-/// What the second pass needs of an entry, beside the entry. Each is a hash.
+/// The hashes by which linking ties an entry to others.
 #[derive(Clone, Copy, Default)]
-pub struct Links {
-    pub parent: u64,
+pub struct Ties {
+    /// Of the owner's URI.
+    pub owner: u64,
     /// Equal for overloads.
     pub family: u64,
-    /// Equal for a member and its inherited copies; zero for what cannot be one.
+    /// Equal for members of one name and one summary, as a member and its copies are. Zero for what is no member.
     pub likeness: u64,
 }
 
@@ -47,245 +48,188 @@ pub struct Links {
 #[repr(C, packed(4))]
 pub struct Hashed {
     pub hash: u64,
-    pub id: Id,
+    pub id: EntryId,
 }
 
-/// A name by which a relationship may list a class or a protocol.
-pub struct TypeName {
-    pub hash: u64,
-    pub id: Id,
-    pub is_whole_title: bool,
-}
-
-/// Holds numbers and no page's text, so that a build's memory grows slowly with the corpus.
+/// Holds numbers and no page's text, so that a build's memory grows slowly with the source.
 pub struct Draft {
-    /// Each one's `name` is a place in `names`.
+    /// Each one's name is a place in `names`.
     pub entries: Vec<Entry>,
-    pub links: Vec<Links>,
+    pub ties: Vec<Ties>,
     /// The bytes of each entry's own text.
     pub lengths: Vec<u32>,
     pub uris: Vec<Hashed>,
     /// The records of the keys that are not URIs.
     pub keys: Vec<u64>,
-    pub names: Table<String>,
-    pub type_names: Vec<TypeName>,
-    /// The hashes of a type's URI and of one of its supertypes' names.
-    pub supertypes: Vec<[u64; 2]>,
-    pub supports: Table<Support>,
-    pub classes: Table<Class>,
+    /// The first is empty, for what has no name.
+    pub names: Numbering<String>,
+    pub relationships: Relationships,
+    pub availabilities: Numbering<Availability>,
+    pub labels: Numbering<Label>,
     pub frameworks: Vec<Framework>,
-    framework_names: Table<String>,
-    support_of_json: FxHashMap<u64, u16>,
+    framework_names: Numbering<String>,
     vocabulary_families: FxHashSet<u64>,
-    titles: BufWriter<File>,
-    titles_path: PathBuf,
+    pub titles: Titles,
 }
 
 impl Draft {
-    pub fn create(folder: &Path, estimated_rows: u64) -> Result<Self> {
-        let titles_path = folder.join(file::TITLES);
+    pub fn create(folder: &Path, estimated_pages: u64) -> Result<Self> {
         // Growing would hold a table twice for a moment. What is reserved and never used costs nothing.
-        let room = (estimated_rows as usize).min(1 << ID_BITS);
+        let room = (estimated_pages as usize).min(1 << ID_BITS);
         Ok(Self {
             entries: Vec::with_capacity(room),
-            links: Vec::with_capacity(room),
+            ties: Vec::with_capacity(room),
             lengths: Vec::with_capacity(room),
             uris: Vec::with_capacity(room),
             keys: Vec::new(),
-            names: Table::default(),
-            type_names: Vec::new(),
-            supertypes: Vec::new(),
-            supports: Table::default(),
-            classes: Table::default(),
+            names: Numbering::from_iter([String::new()]),
+            relationships: Relationships::default(),
+            availabilities: Numbering::from_iter([Availability::default()]),
+            labels: Numbering::default(),
             frameworks: Vec::new(),
-            framework_names: Table::default(),
-            support_of_json: FxHashMap::default(),
+            framework_names: Numbering::default(),
             vocabulary_families: FxHashSet::default(),
-            titles: BufWriter::with_capacity(1 << 16, File::create(&titles_path).on_disk("create", &titles_path)?),
-            titles_path,
+            titles: Titles::create(folder)?,
         })
     }
 
-    /// Returns the row's entry. A list of links gets none.
-    pub fn add(&mut self, row_id: RowId, row: &Row, in_vocabulary: bool) -> Result<Option<Id>> {
-        let framework = self.count_in_framework(row)?;
-        let (page_uri, anchor) = uri::split_anchor(&row.uri);
-        let page_hash = Key::Uri(page_uri).hash();
-        if let Some(anchor) = anchor.filter(|anchor| markdown::is_link_list(anchor)) {
-            if anchor.eq_ignore_ascii_case("Relationships") {
-                self.note_supertypes(page_hash, &row.content);
-            }
+    /// Returns the page's entry. A list of links gets none.
+    pub fn add(&mut self, key: PageKey, page: &Page, in_vocabulary: bool) -> Result<Option<EntryId>> {
+        let framework = self.count_in_framework(page)?;
+        if let Some(listed) = &page.supertypes {
+            self.relationships.note_supertypes(page.parent.as_ref().unwrap_or(&page.uri), listed);
+        }
+        if !page.is_searched() {
             return Ok(None);
         }
-        let mut length = 0;
-        for (title, part) in markdown::parts(&row.content) {
-            if title == "Relationships" {
-                self.note_supertypes(page_hash, part);
-            }
-            length += if markdown::is_link_list(title) { 0 } else { part.len() as u32 };
-        }
-        let role = row.role_heading.clone().or_else(|| row.symbol().kind).unwrap_or_default();
-        let shape = if anchor.is_some() { Shape::Section } else { Shape::of(row, &role) };
-        let (parent_uri, segment) = if anchor.is_some() { (page_uri, "") } else { uri::split_last(page_uri) };
-        let flags = flags(row, shape, &role, segment) | if in_vocabulary { flag::IN_VOCABULARY } else { 0 };
-        let entry = Entry {
-            row: row_id,
-            support: self.support(&row.platforms)?,
-            framework,
-            class: place(&mut self.classes, Class { kind: row.kind.clone(), role })?,
-            shape: shape as u8,
-            flags,
-            ..Entry::default()
-        };
-        let id = self.push(entry, &row.uri, &row.title, parent_uri)?;
-        self.lengths[id as usize] = length;
-        if shape == Shape::Section {
+        let owner_uri = page.parent.as_deref().unwrap_or_else(|| uri::split_last(&page.uri).0);
+        let mut entry = flagged_entry(page, owner_uri);
+        entry.set(Flag::InVocabulary, in_vocabulary);
+        entry.key = key;
+        entry.framework = framework;
+        entry.label = number(&mut self.labels, &page.label)?;
+        entry.availability =
+            number(&mut self.availabilities, &Availability::of(page.platforms.as_deref().unwrap_or_default()))?;
+        let id = self.push(entry, &page.uri, &page.title, owner_uri)?;
+        // The title counts, so that a page of a bare declaration is not taken for an empty one.
+        self.lengths[id] = (page.title.len() + page.markdown.len()) as u32;
+        if page.kind == Kind::Section {
             return Ok(Some(id));
         }
-        let signature = Signature::of(&row.title, entry.has(flag::QUALIFIED));
-        let links = &mut self.links[id as usize];
-        links.family = if shape.is_prose() || shape.is_type() { page_hash } else { family(links.parent, &signature) };
-        if !entry.has(flag::TOP_LEVEL) && !shape.is_prose() && !shape.is_type() {
-            links.likeness = likeness(row, &signature);
+
+        let signature = Signature::of(&page.title, entry.has(Flag::Qualified));
+        let ties = &mut self.ties[id];
+        let has_overloads = !page.kind.is_prose() && !page.kind.is_type();
+        ties.family = if has_overloads { family(ties.owner, &signature) } else { self.uris[id].hash };
+        if has_overloads && !entry.has(Flag::TopLevel) {
+            ties.likeness = likeness(page, &signature);
         }
-        if in_vocabulary && self.vocabulary_families.insert(links.family) {
+        if in_vocabulary && self.vocabulary_families.insert(ties.family) {
             self.frameworks[usize::from(framework)].weight += 1.0;
         }
-        self.add_keys(id, row, &entry, &signature);
+        self.add_keys(id, page, &entry, &signature);
         Ok(Some(id))
     }
 
     /// Stands in for an owner that has no page, so that its members still resolve.
-    pub fn add_absent(&mut self, uri: &str, member: Id) -> Result<Id> {
-        let (parent_uri, segment) = uri::split_last(uri);
+    pub fn add_missing_owner(&mut self, uri: &str, member: EntryId) -> Result<EntryId> {
+        let (owner_uri, segment) = uri::split_last(uri);
         let name = uri::segment_name(segment);
         let title = name.split('-').find(|part| part.starts_with(char::is_alphabetic)).unwrap_or(name);
-        let entry = Entry {
-            shape: Shape::Absent as u8,
-            flags: if is_module(parent_uri) { flag::TOP_LEVEL } else { 0 },
-            support: place(&mut self.supports, Support::default())?,
-            ..self.entries[member as usize]
-        };
-        let id = self.push(entry, uri, title, parent_uri)?;
-        self.links[id as usize].family = Key::Uri(uri).hash();
+        let mut entry = Entry::of_kind(Kind::MissingOwner);
+        let member = &self.entries[member];
+        (entry.key, entry.framework, entry.label) = (member.key, member.framework, member.label);
+        entry.set(Flag::TopLevel, is_module(owner_uri));
+        let id = self.push(entry, uri, title, owner_uri)?;
+        self.ties[id].family = self.uris[id].hash;
         Ok(id)
     }
 
-    pub fn finish_titles(&mut self) -> Result<()> {
-        self.titles.flush().on_disk("write", &self.titles_path)
-    }
-
-    fn push(&mut self, entry: Entry, uri: &str, title: &str, parent_uri: &str) -> Result<Id> {
-        let id = self.entries.len() as Id;
-        let title_start = self.entries.last().map_or(0, |last| last.title_end);
-        let title_end = title_start.checked_add(title.len() as u32).filter(|_| id < 1 << ID_BITS);
-        let title_end = title_end.ok_or_else(too_large)?;
-        self.titles.write_all(title.as_bytes()).on_disk("write", &self.titles_path)?;
-        let name = self.note_names(id, &entry, title);
-        self.entries.push(Entry { title_end, owner: NONE, family: id, name, ..entry });
-        self.lengths.push(0);
-        self.uris.push(Hashed { hash: Key::Uri(uri).hash(), id });
-        self.links.push(Links { parent: Key::Uri(parent_uri).hash(), ..Links::default() });
-        Ok(id)
-    }
-
-    /// Returns the place of the entry's name, or `NONE` for what is no symbol.
-    fn note_names(&mut self, id: Id, entry: &Entry, title: &str) -> u32 {
-        let shape = entry.shape();
-        if matches!(shape, Shape::Class | Shape::Protocol | Shape::Absent) {
-            self.type_names.push(TypeName { hash: digest::hash(title), id, is_whole_title: true });
-            let last_name = Signature::of(title, true).base;
-            if last_name != title {
-                self.type_names.push(TypeName { hash: digest::hash(last_name), id, is_whole_title: false });
+    fn push(&mut self, mut entry: Entry, uri: &str, title: &str, owner_uri: &str) -> Result<EntryId> {
+        let id = EntryId(self.entries.len() as u32);
+        if id.0 >= 1 << ID_BITS {
+            return Err(too_large());
+        }
+        entry.title = self.titles.place_of(title)?;
+        entry.family = id;
+        if !entry.kind().is_prose() && entry.kind() != Kind::Section && uri.starts_with("/documentation/") {
+            self.relationships.note_type(id, entry.kind(), title);
+            let base = Signature::of(title, entry.has(Flag::Qualified)).base;
+            if !base.contains(' ') {
+                entry.name = NameId(self.names.insert_full(name_key(base)).0 as u32);
             }
         }
-        let base = Signature::of(title, entry.has(flag::QUALIFIED)).base;
-        if shape.is_prose() || shape == Shape::Section || base.is_empty() || base.contains(' ') {
-            return NONE;
-        }
-        self.names.insert_full(name_key(base)).0 as u32
+        self.entries.push(entry);
+        self.lengths.push(0);
+        self.uris.push(Hashed { hash: Key::Uri(uri).hash(), id });
+        self.ties.push(Ties { owner: Key::Uri(owner_uri).hash(), ..Ties::default() });
+        Ok(id)
     }
 
-    fn add_keys(&mut self, id: Id, row: &Row, entry: &Entry, signature: &Signature) {
+    fn add_keys(&mut self, id: EntryId, page: &Page, entry: &Entry, signature: &Signature) {
         let mut add = |key: Key| self.keys.push(key_record(key.hash(), id));
-        if entry.shape().is_prose() || entry.has(flag::QUALIFIED) || signature.base.contains(' ') {
-            add(Key::Title(&row.title));
+        if page.kind.is_prose() || entry.has(Flag::Qualified) || signature.base.contains(' ') {
+            add(Key::Title(&page.title));
         }
-        if entry.shape() == Shape::Value && signature.base.contains(' ') {
-            add(Key::Alias(uri::split_last(&row.uri).1));
+        if page.kind == Kind::Value && signature.base.contains(' ') {
+            add(Key::Alias(uri::split_last(&page.uri).1));
         }
-        if entry.shape() == Shape::Initializer {
-            add(Key::Alias(&row.title));
+        if page.kind == Kind::Initializer {
+            add(Key::Alias(&page.title));
         }
-        if entry.has(flag::ATTRIBUTE) {
+        if entry.has(Flag::Attribute) {
             let parts: Vec<&str> = words::parts(signature.base).collect();
             (1..parts.len()).for_each(|first| add(Key::Attribute(&parts[first..].concat())));
         }
-        if row.symbol.contains("\"c:")
-            && let Some(identifier) = row.symbol().precise_identifier
-            && let Some(old_name) = identifier.rsplit([')', '@']).next().filter(|&name| name != signature.base)
-        {
+        if let Some(old_name) = page.symbol.as_ref().and_then(Symbol::c_name).filter(|&name| name != signature.base) {
             add(Key::Alias(old_name));
         }
     }
 
-    fn count_in_framework(&mut self, row: &Row) -> Result<u16> {
-        let place = place(&mut self.framework_names, row.framework.clone())?;
+    fn count_in_framework(&mut self, page: &Page) -> Result<u16> {
+        let place = number(&mut self.framework_names, &page.framework)?;
         if usize::from(place) == self.frameworks.len() {
-            self.frameworks.push(Framework { name: row.framework.clone(), root: NONE, ..Framework::default() });
+            self.frameworks.push(Framework { name: page.framework.clone(), ..Framework::default() });
         }
         let framework = &mut self.frameworks[usize::from(place)];
         framework.documents += 1;
-        if framework.module.is_empty() && !row.uri.starts_with("/tutorials/") && !row.uri.starts_with("/guides/") {
-            framework.module = uri::module(&row.uri).to_owned();
+        if framework.module.is_empty() && ["/documentation/", "/design/"].iter().any(|root| page.uri.starts_with(root))
+        {
+            framework.module = uri::module(&page.uri).to_owned();
         }
         Ok(place)
-    }
-
-    fn support(&mut self, json: &str) -> Result<u16> {
-        let hash = digest::hash(json);
-        if let Some(&place) = self.support_of_json.get(&hash) {
-            return Ok(place);
-        }
-        let place = place(&mut self.supports, Support::of(&Platform::list(json)))?;
-        self.support_of_json.insert(hash, place);
-        Ok(place)
-    }
-
-    fn note_supertypes(&mut self, page: u64, text: &str) {
-        self.supertypes.extend(markdown::supertypes(text).into_iter().map(|name| [page, digest::hash(name)]));
     }
 }
 
-fn place<T: Eq + Hash>(table: &mut Table<T>, value: T) -> Result<u16> {
-    u16::try_from(table.insert_full(value).0).map_err(|_| too_large())
+fn number<T: Clone + Eq + Hash>(numbering: &mut Numbering<T>, value: &T) -> Result<u16> {
+    let place = numbering.get_index_of(value).unwrap_or_else(|| numbering.insert_full(value.clone()).0);
+    u16::try_from(place).map_err(|_| too_large())
 }
 
 fn is_module(path: &str) -> bool {
-    path.bytes().filter(|&b| b == b'/').count() <= 2
+    path.bytes().filter(|&byte| byte == b'/').count() <= 2
 }
 
-fn flags(row: &Row, shape: Shape, role: &str, segment: &str) -> u8 {
-    let head = Signature::of(&row.title, false).base;
+fn flagged_entry(page: &Page, owner_uri: &str) -> Entry {
+    let head = Signature::of(&page.title, false).base;
     let is_attribute = || {
         let marks = ["@propertyWrapper", "@resultBuilder", "@globalActor", "@attached"];
-        row.declaration().is_some_and(|code| marks.iter().any(|mark| code.contains(mark)))
+        page.declaration().is_some_and(|code| marks.iter().any(|mark| code.contains(mark)))
     };
     // A key such as `com.apple.security.app-sandbox` has its dots in the URI too.
     let is_qualified = head.contains('.')
         && head.ends_with(words::is_word_char)
         && !head.contains(' ')
-        && !segment.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head));
-    [
-        (flag::TOP_LEVEL, shape != Shape::Section && is_module(uri::split_last(&row.uri).0)),
-        (flag::QUALIFIED, row.is_symbol() && is_qualified),
-        (flag::ATTRIBUTE, (shape.is_type() || shape == Shape::Macro) && is_attribute()),
-        (flag::RELEASE_NOTES, row.framework.ends_with("Release Notes") || row.framework == "Updates"),
-        (flag::HAS_SUMMARY, !row.summary().is_empty()),
-        (flag::STATIC, role.starts_with("Type ") || role.ends_with("Case")),
-    ]
-    .iter()
-    .fold(0, |all, &(flag, holds)| if holds { all | flag } else { all })
+        && !uri::split_last(&page.uri).1.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head));
+    let role = &page.label.role;
+    let mut entry = Entry::of_kind(page.kind);
+    entry.set(Flag::TopLevel, page.kind != Kind::Section && is_module(owner_uri));
+    entry.set(Flag::Qualified, page.symbol.is_some() && is_qualified);
+    entry.set(Flag::Attribute, (page.kind.is_type() || page.kind == Kind::Macro) && is_attribute());
+    entry.set(Flag::ReleaseNotes, page.framework.ends_with("Release Notes") || page.framework == "Updates");
+    entry.set(Flag::HasSummary, page.summary.is_some());
+    entry.set(Flag::Static, role.starts_with("Type ") || role.ends_with("Case"));
+    entry
 }
 
 /// Overloads share a base name. Initializers, and callbacks such as `tableView(_:didSelectRowAt:)`,
@@ -302,11 +246,15 @@ fn family(owner: u64, signature: &Signature) -> u64 {
     owner ^ digest::hash(signature.base) ^ digest::hash(distinction).rotate_left(1)
 }
 
-fn likeness(row: &Row, signature: &Signature) -> u64 {
+fn likeness(page: &Page, signature: &Signature) -> u64 {
     let name = digest::hash(signature.base) ^ digest::hash(signature.labels.unwrap_or("")).rotate_left(1);
-    name ^ digest::hash(row.summary()).rotate_left(2)
+    // A copy in another framework may lose its links and their backticks, but keeps its words.
+    let summary = inline::without_links(page.summary().unwrap_or(""));
+    let mut letters = summary.as_bytes().to_vec();
+    letters.retain(|&byte| byte != b'`');
+    name ^ digest::hash(letters).rotate_left(2)
 }
 
-fn too_large() -> Error {
+pub fn too_large() -> Error {
     Error::internal("the documentation has more pages or kinds of page than an index holds")
 }

@@ -1,65 +1,135 @@
-//! What the index knows of one page without reading it.
+//! An *entry*: what an index knows of one page or section without reading it.
 
-use bytemuck::{Pod, Zeroable};
+use std::ops;
 
-use crate::{
-    sources::{RowId, xcode_asset::row::Row},
-    text::fold,
-};
+use bytemuck::{Contiguous, Pod, Zeroable};
 
-/// An entry's place in the catalog.
-pub type Id = u32;
-pub const NONE: Id = Id::MAX;
+use crate::{model::kind::Kind, sources::PageKey};
 
+/// An entry's number takes this many bits, which leaves a byte beside it in a word.
+pub const ID_BITS: u32 = 24;
+
+/// An entry's place in its own index's catalog, and in no other.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pod,
+    Zeroable,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+#[repr(transparent)]
+pub struct EntryId(pub(in crate::index) u32);
+
+impl EntryId {
+    pub(in crate::index) fn all() -> impl Iterator<Item = Self> {
+        (0..).map(Self)
+    }
+
+    /// From the low bits of a word that holds more.
+    pub(in crate::index) fn in_word(word: u64) -> Self {
+        Self(word as u32 & ((1 << ID_BITS) - 1))
+    }
+}
+
+impl<T> ops::Index<EntryId> for Vec<T> {
+    type Output = T;
+
+    fn index(&self, id: EntryId) -> &T {
+        &self[id.0 as usize]
+    }
+}
+
+impl<T> ops::IndexMut<EntryId> for Vec<T> {
+    fn index_mut(&mut self, id: EntryId) -> &mut T {
+        &mut self[id.0 as usize]
+    }
+}
+
+/// An `Option<EntryId>` that can be mapped from a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct OptionalEntry(u32);
+
+impl OptionalEntry {
+    pub fn get(self) -> Option<EntryId> {
+        self.0.checked_sub(1).map(EntryId)
+    }
+}
+
+impl From<EntryId> for OptionalEntry {
+    fn from(id: EntryId) -> Self {
+        Self(id.0 + 1)
+    }
+}
+
+/// The same for all entries of one folded name in one index. The default is no name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct NameId(pub(in crate::index) u32);
+
+/// The numbers in it are good only in its own index, so other layers get them through the library.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
-    pub row: RowId,
-    /// Titles lie end to end in one file.
-    pub title_end: u32,
+    pub(in crate::index) key: PageKey,
+    /// A place in the table of titles.
+    pub(in crate::index) title: u32,
     /// The page one step up the URI.
-    pub owner: Id,
-    /// The first among this page's overloads; for a section, among its page's.
-    pub family: Id,
-    /// The same number for pages of the same folded name.
-    pub name: u32,
+    pub(in crate::index) owner: OptionalEntry,
+    /// A *family* is a symbol's overloads with their sections, which count as one hit. This is its likeliest page.
+    pub(in crate::index) family: EntryId,
+    pub(in crate::index) name: NameId,
     /// Hundredths; see [`Entry::prior`].
-    pub prior: i16,
-    pub support: u16,
-    pub framework: u16,
-    /// Its kind and role, as a place in the manifest's table.
-    pub class: u16,
-    pub shape: u8,
-    pub flags: u8,
-    /// The logarithm of its own text's length, in sixteenths.
-    pub length: u8,
-    /// The logarithm of its number of members, in sixteenths.
-    pub members: u8,
+    pub(in crate::index) prior: i16,
+    /// Places in the index's small tables.
+    pub(in crate::index) availability: u16,
+    pub(in crate::index) framework: u16,
+    pub(in crate::index) label: u16,
+    /// The kind in the low bits, and a bit for each flag.
+    kind_and_flags: u16,
+    /// Logarithms, in sixteenths.
+    log_length: u8,
+    log_members: u8,
 }
 
-pub mod flag {
-    /// A copy of an inherited member.
-    pub const COPY: u8 = 1;
-    pub const IN_VOCABULARY: u8 = 1 << 1;
+const KIND_MASK: u16 = 0xf;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u16)]
+pub enum Flag {
+    /// DocC repeats a protocol's members on each type that conforms to it. Such a page is a *copy*.
+    InheritedCopy = 1 << 4,
+    /// The vocabulary has phrases for it.
+    InVocabulary = 1 << 5,
     /// Written with `@`: a property wrapper, result builder, global actor or attached macro.
-    pub const ATTRIBUTE: u8 = 1 << 2;
-    pub const RELEASE_NOTES: u8 = 1 << 3;
-    pub const HAS_SUMMARY: u8 = 1 << 4;
+    Attribute = 1 << 6,
+    ReleaseNotes = 1 << 7,
+    HasSummary = 1 << 8,
     /// Directly under its framework.
-    pub const TOP_LEVEL: u8 = 1 << 5;
+    TopLevel = 1 << 9,
     /// Its title starts with its owners' names.
-    pub const QUALIFIED: u8 = 1 << 6;
-    /// A type or class member, not an instance's.
-    pub const STATIC: u8 = 1 << 7;
+    Qualified = 1 << 10,
+    /// A member of the type itself, not of an instance.
+    Static = 1 << 11,
+    /// A type that may inherit from more than the index knows of.
+    SupertypesUnknown = 1 << 12,
 }
 
 impl Entry {
-    pub fn has(&self, flag: u8) -> bool {
-        self.flags & flag != 0
+    pub fn has(&self, flag: Flag) -> bool {
+        self.kind_and_flags & flag as u16 != 0
     }
 
-    pub fn shape(&self) -> Shape {
-        Shape::ALL.get(usize::from(self.shape)).copied().unwrap_or(Shape::Other)
+    pub fn kind(&self) -> Kind {
+        Kind::from_integer((self.kind_and_flags & KIND_MASK) as u8).unwrap_or_default()
     }
 
     /// How likely this page is the one meant, among namesakes.
@@ -67,112 +137,33 @@ impl Entry {
         f32::from(self.prior) / 100.0
     }
 
+    /// Of the bytes of its own text.
     pub fn log_length(&self) -> f32 {
-        f32::from(self.length) / 16.0
+        f32::from(self.log_length) / 16.0
     }
 
     pub fn log_members(&self) -> f32 {
-        f32::from(self.members) / 16.0
-    }
-}
-
-pub fn sixteenths_of_log(count: u32) -> u8 {
-    ((count as f32).ln_1p() * 16.0) as u8
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Framework,
-    Article,
-    Sample,
-    Collection,
-    Class,
-    Protocol,
-    Type,
-    Alias,
-    Initializer,
-    Function,
-    Value,
-    Operator,
-    Macro,
-    Other,
-    Section,
-    /// An owner that has members but no page.
-    Absent,
-}
-
-impl Shape {
-    #[rustfmt::skip]
-    const ALL: [Self; 16] = [
-        Self::Framework, Self::Article, Self::Sample, Self::Collection, Self::Class, Self::Protocol, Self::Type,
-        Self::Alias, Self::Initializer, Self::Function, Self::Value, Self::Operator, Self::Macro, Self::Other,
-        Self::Section, Self::Absent,
-    ];
-
-    /// `role` is the row's role heading, or its symbol kind where it has none.
-    pub fn of(row: &Row, role: &str) -> Self {
-        if row.uri.bytes().filter(|&b| b == b'/').count() == 2 && !row.uri.starts_with("/guides/") {
-            return Self::Framework;
-        }
-        if !row.is_symbol() {
-            return match row.role.as_deref() {
-                Some("sampleCode") => Self::Sample,
-                Some("collectionGroup" | "collection") => Self::Collection,
-                _ => Self::Article,
-            };
-        }
-        let noun = role.rsplit([' ', '.']).next().unwrap_or(role);
-        match noun.to_ascii_lowercase().as_str() {
-            "class" | "actor" => Self::Class,
-            "protocol" => Self::Protocol,
-            "structure" | "struct" | "enumeration" | "enum" | "union" => Self::Type,
-            "alias" | "typealias" | "associatedtype" | "type" => Self::Alias,
-            "initializer" | "init" | "constructor" => Self::Initializer,
-            "method" | "function" | "func" | "subscript" => Self::Function,
-            "property" | "variable" | "var" | "case" | "key" => Self::Value,
-            "operator" | "op" => Self::Operator,
-            "macro" => Self::Macro,
-            _ => Self::Other,
-        }
+        f32::from(self.log_members) / 16.0
     }
 
-    pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Protocol | Self::Type)
+    pub fn has_members(&self) -> bool {
+        self.log_members > 0
     }
 
-    pub fn is_prose(self) -> bool {
-        matches!(self, Self::Framework | Self::Article | Self::Sample | Self::Collection)
+    pub(in crate::index) fn of_kind(kind: Kind) -> Self {
+        Self { kind_and_flags: kind as u16, ..Self::default() }
     }
 
-    pub fn is_page(self) -> bool {
-        !matches!(self, Self::Section | Self::Absent)
-    }
-}
-
-/// A symbol's title taken apart: `data(from:delegate:)`, `String.Encoding`, `==(_:_:)`.
-#[derive(Clone, Copy, Debug)]
-pub struct Signature<'a> {
-    pub base: &'a str,
-    /// What stands between the parentheses.
-    pub labels: Option<&'a str>,
-}
-
-impl<'a> Signature<'a> {
-    pub fn of(title: &'a str, qualified: bool) -> Self {
-        let (head, labels) = match title.strip_suffix(')').and_then(|open| open.split_once('(')) {
-            Some((head, labels)) if !head.is_empty() && !head.ends_with(' ') => (head, Some(labels)),
-            _ => (title, None),
-        };
-        Self { base: if qualified { head.rsplit('.').next().unwrap_or(head) } else { head }, labels }
+    pub(in crate::index) fn set_kind(&mut self, kind: Kind) {
+        self.kind_and_flags = self.kind_and_flags & !KIND_MASK | kind as u16;
     }
 
-    pub fn labels(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.labels.unwrap_or("").split_terminator(':')
+    pub(in crate::index) fn set(&mut self, flag: Flag, holds: bool) {
+        self.kind_and_flags =
+            if holds { self.kind_and_flags | flag as u16 } else { self.kind_and_flags & !(flag as u16) };
     }
-}
 
-/// A name's key in the dictionary. An operator is its own key.
-pub fn name_key(name: &str) -> String {
-    let folded = fold(name);
-    if folded.is_empty() { name.to_owned() } else { folded }
+    pub(in crate::index) fn set_sizes(&mut self, length: u32, members: u32) {
+        [self.log_length, self.log_members] = [length, members].map(|count| ((count as f32).ln_1p() * 16.0) as u8);
+    }
 }

@@ -59,7 +59,7 @@ impl ModelFile {
     /// Its path in `folder`, if it is there and whole.
     pub fn checked(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(self.path);
-        if digest::hash_file(&path).is_ok_and(|hash| hash == self.hash) {
+        if fs::File::open(&path).and_then(digest::hash_reader).is_ok_and(|hash| hash == self.hash) {
             return Ok(path);
         }
         let message = format!("the model file {} is missing or damaged", path.display());
@@ -115,11 +115,11 @@ impl Model {
     pub fn embed(&self, tokens: &[i32]) -> Result<Vector> {
         thread_local!(static ONE_CORE: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1)));
         let run = || -> Result<NdTensor<f32, 3>, Box<dyn std::error::Error>> {
-            let shape = [1, tokens.len()];
+            let kind = [1, tokens.len()];
             let inputs = vec![
-                (self.network.node_id("input_ids")?, NdTensor::from_data(shape, tokens.to_vec()).into()),
-                (self.network.node_id("attention_mask")?, NdTensor::full(shape, 1i32).into()),
-                (self.network.node_id("token_type_ids")?, NdTensor::full(shape, 0i32).into()),
+                (self.network.node_id("input_ids")?, NdTensor::from_data(kind, tokens.to_vec()).into()),
+                (self.network.node_id("attention_mask")?, NdTensor::full(kind, 1i32).into()),
+                (self.network.node_id("token_type_ids")?, NdTensor::full(kind, 0i32).into()),
             ];
             let options = RunOptions::default().with_thread_pool(Some(ONE_CORE.with(Arc::clone)));
             let [states] = self.network.run_n(inputs, [self.network.node_id("last_hidden_state")?], Some(options))?;

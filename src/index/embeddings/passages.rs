@@ -5,13 +5,12 @@ use rustc_hash::FxHashSet;
 use crate::{
     error::Result,
     index::{
-        Index,
-        catalog::entry::{Entry, Id, Shape, flag},
+        catalog::entry::{Entry, Flag},
         fulltext::words,
+        library::{Library, PageId},
         vocabulary::{self, Vocabulary},
     },
-    model::{availability::Os, markdown},
-    sources::{Corpus, xcode_asset::row::Row},
+    model::{availability::Os, kind::Kind, markdown, page::Page},
     text::one_line,
 };
 
@@ -22,7 +21,7 @@ const SECTIONS_PER_ARTICLE: usize = 12;
 const DISCUSSED: f32 = 500.0;
 
 pub struct Passage {
-    pub family: Id,
+    pub family: PageId,
     pub is_phrase: bool,
     pub text: String,
     pub max_tokens: usize,
@@ -36,59 +35,62 @@ impl Passage {
 }
 
 /// In order of family.
-pub fn collect(corpus: &Corpus, index: &Index) -> Result<Vec<Passage>> {
+pub fn collect(library: &Library) -> Result<Vec<Passage>> {
     let vocabulary = Vocabulary::built_in();
     let (mut passages, mut phrased) = (Vec::new(), FxHashSet::default());
-    for (id, entry) in (0..).zip(index.catalog.entries()) {
-        let has_passage = deserves_passage(id, entry, index);
-        if !has_passage && !entry.has(flag::IN_VOCABULARY) {
+    for id in library.ids() {
+        let entry = library.entry(id);
+        let has_passage = deserves_passage(id, entry, library);
+        if !has_passage && !entry.has(Flag::InVocabulary) {
             continue;
         }
-        let row = corpus.row(entry.row)?;
+        let row = library.load(id)?;
         let mut add = |text: String, is_phrase: bool, max_tokens: usize| {
-            passages.push(Passage { family: entry.family, is_phrase, text, max_tokens });
+            passages.push(Passage { family: library.family(id), is_phrase, text, max_tokens });
         };
-        for list in
-            vocabulary.lists_for(&row.uri).into_iter().filter(|list| phrased.insert((entry.family, list.as_ptr())))
+        for list in vocabulary
+            .lists_for(&row.uri)
+            .into_iter()
+            .filter(|list| phrased.insert((library.family(id), list.as_ptr())))
         {
             vocabulary::phrases(list).for_each(|phrase| add(phrase.to_owned(), true, PAGE_TOKENS));
         }
         if !has_passage {
             continue;
         }
-        let shape = entry.shape();
-        if shape.is_prose() || shape == Shape::Section {
-            add(format!("{}. {}", row.title, opening(&row.content, &row)), false, PAGE_TOKENS);
+        let kind = entry.kind();
+        if kind.is_prose() || kind == Kind::Section {
+            add(format!("{}. {}", row.title, opening(&row.markdown, &row)), false, PAGE_TOKENS);
             sections(&row).for_each(|text| add(text, false, PAGE_TOKENS));
         } else {
-            let name = words::parts(&index.catalog.full_name(id)).collect::<Vec<_>>().join(" ");
-            let limit = if shape.is_type() { PAGE_TOKENS } else { MEMBER_TOKENS };
-            add(format!("{name}. {}", opening(&row.content, &row)), false, limit);
+            let name = words::parts(&library.full_name(id)).collect::<Vec<_>>().join(" ");
+            let limit = if kind.is_type() { PAGE_TOKENS } else { MEMBER_TOKENS };
+            add(format!("{name}. {}", opening(&row.markdown, &row)), false, limit);
         }
     }
     passages.sort_by_key(|passage| passage.family);
     Ok(passages)
 }
 
-fn deserves_passage(id: Id, entry: &Entry, index: &Index) -> bool {
+fn deserves_passage(id: PageId, entry: &Entry, library: &Library) -> bool {
     let is_discussed = entry.log_length() >= DISCUSSED.ln();
-    match entry.shape() {
-        Shape::Absent => false,
-        _ if entry.has(flag::RELEASE_NOTES | flag::COPY) => false,
-        Shape::Section => !index.catalog.entry(entry.owner).has(flag::COPY) && is_discussed,
-        _ if entry.family != id => false,
-        _ if entry.has(flag::IN_VOCABULARY) => true,
-        Shape::Article | Shape::Sample | Shape::Framework => true,
-        _ if !entry.has(flag::HAS_SUMMARY) || index.catalog.support(id).deprecated_everywhere() => false,
-        Shape::Collection | Shape::Class | Shape::Protocol => true,
-        Shape::Type => entry.has(flag::TOP_LEVEL) || is_discussed,
-        _ => is_discussed && index.catalog.support(id).on(Os::DriverKit).is_none(),
+    match entry.kind() {
+        Kind::MissingOwner => false,
+        _ if entry.has(Flag::ReleaseNotes) || entry.has(Flag::InheritedCopy) => false,
+        Kind::Section => !library.entry(library.page(id)).has(Flag::InheritedCopy) && is_discussed,
+        _ if library.family(id) != id => false,
+        _ if entry.has(Flag::InVocabulary) => true,
+        Kind::Article | Kind::Sample | Kind::Framework => true,
+        _ if !entry.has(Flag::HasSummary) || library.availability(id).deprecated_everywhere() => false,
+        Kind::Collection | Kind::Class | Kind::Protocol => true,
+        Kind::Type => entry.has(Flag::TopLevel) || is_discussed,
+        _ => is_discussed && library.availability(id).on(Os::DriverKit).is_none(),
     }
 }
 
 /// The first prose of `text`, from the summary on, without the parameter lists.
-fn opening(text: &str, row: &Row) -> String {
-    let summary = row.summary();
+fn opening(text: &str, row: &Page) -> String {
+    let summary = row.summary().unwrap_or("");
     let prose = markdown::own_parts(text)
         .filter(|(title, _)| !matches!(*title, "Parameters" | "Return Value" | "Details"))
         .flat_map(|(_, part)| markdown::paragraphs(part))
@@ -98,8 +100,8 @@ fn opening(text: &str, row: &Row) -> String {
     one_line(&prose.take(4).collect::<Vec<_>>().join(" ").replace('`', ""), 500)
 }
 
-fn sections(row: &Row) -> impl Iterator<Item = String> {
-    let headed = markdown::own_parts(&row.content).flat_map(|(_, part)| {
+fn sections(row: &Page) -> impl Iterator<Item = String> {
+    let headed = markdown::own_parts(&row.markdown).flat_map(|(_, part)| {
         let sections = markdown::sections(part).into_iter().filter(|(heading, _)| heading.title != "Overview");
         sections
             .filter(|(heading, _)| matches!(heading.level, 2 | 3))

@@ -14,24 +14,25 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    model::LazyModel,
     passages::{self, Passage},
     vectors::{FILE, FORMAT, Header, Label, Quantized, Signs, Vectors},
 };
 use crate::{
     error::{Error, OnDisk, Result},
     index::{
-        Index,
-        progress::{OnProgress, Progress, Stage},
-        store::cache::{self, Cache, Trust},
+        library::Library,
+        progress::{BuildResult, OnProgress, Progress, Stage},
+        store::{
+            cache::{self, Cache},
+            lock::Lock,
+            shelf,
+        },
     },
-    parallel,
-    sources::Corpus,
+    parallel, sources,
 };
 
-const LOCK: &str = "apple-docs.vectors.lock";
-const JOURNAL: &str = "apple-docs.vectors.journal";
-const DRAFT: &str = "apple-docs.vectors.draft";
+const JOURNAL: &str = "journal";
+const DRAFT: &str = "draft";
 const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,43 +49,50 @@ impl Record {
     }
 }
 
-pub fn is_running(cache: &Cache) -> bool {
-    matches!(cache.lock(LOCK).try_take(), Ok(None))
+pub fn is_running(cache: &Cache, library: &Library) -> bool {
+    let folder = cache.folder_for(FILE, library.identity());
+    folder.exists() && matches!(Lock(folder.join(shelf::LOCK)).try_take(), Ok(None))
 }
 
 pub struct VectorBuild<'a> {
     pub cache: &'a Cache,
-    pub corpus: &'a Corpus,
-    pub index: &'a Index,
-    pub model: &'a LazyModel,
+    pub library: &'a Library,
     pub threads: usize,
     pub report: OnProgress<'a>,
 }
 
 impl VectorBuild<'_> {
     /// Returns the vectors, and how many texts it had to embed.
-    pub fn ensure(&self) -> Result<(Vectors, usize)> {
-        let existing = || Vectors::open(&self.cache.0, self.index, Trust::Checksums);
-        let journal = self.cache.0.join(JOURNAL);
+    pub fn ensure(&self) -> BuildResult<(Vectors, usize)> {
+        let existing = || Vectors::open(self.cache, self.library);
+        let journal = self.folder().join(JOURNAL);
         if let Some(vectors) = existing().filter(|_| !journal.exists()) {
             return Ok((vectors, 0));
         }
-        self.cache.lock(LOCK).run(self.report, || {
+        Lock(self.folder().join(shelf::LOCK)).run(self.report, || {
             let built = existing().map_or_else(|| self.build(), |vectors| Ok((vectors, 0)))?;
             let _ = fs::remove_file(journal);
             Ok(built)
         })
     }
 
-    fn build(&self) -> Result<(Vectors, usize)> {
-        self.model.get()?;
-        let passages = passages::collect(self.corpus, self.index)?;
-        if !self.corpus.is_intact() {
-            return Err(self.corpus.changed());
+    fn folder(&self) -> std::path::PathBuf {
+        self.cache.folder_for(FILE, self.library.identity())
+    }
+
+    fn build(&self) -> BuildResult<(Vectors, usize)> {
+        self.library.model.get()?;
+        let passages = passages::collect(self.library)?;
+        if let Some(part) = self.library.parts().iter().find(|part| !part.source.is_intact()) {
+            return Err(sources::changed(&*part.source).into());
         }
-        let mut known: FxHashMap<u64, Quantized> =
-            Vectors::open_any(&self.cache.0).filter(Vectors::is_sound).iter().flat_map(Vectors::by_hash).collect();
-        let path = self.cache.0.join(JOURNAL);
+        let mut known: FxHashMap<u64, Quantized> = self
+            .cache
+            .shelves()
+            .filter_map(|folder| Vectors::open_any(&folder))
+            .flat_map(|old| old.by_hash().collect::<Vec<_>>())
+            .collect();
+        let path = self.folder().join(JOURNAL);
         let journal = File::options().create(true).append(true).open(&path).on_disk("open", &path)?;
         let replay = |known: &mut FxHashMap<u64, Quantized>| {
             let bytes = fs::read(&path).on_disk("read", &path)?;
@@ -102,15 +110,15 @@ impl VectorBuild<'_> {
         self.embed(&missing, &journal, passages.len())?;
         replay(&mut known)?;
         self.publish(&passages, &known)?;
-        let vectors = Vectors::open(&self.cache.0, self.index, Trust::Sizes);
+        let vectors = Vectors::open(self.cache, self.library);
         Ok((vectors.ok_or_else(|| Error::internal("the new vectors do not open"))?, missing.len()))
     }
 
-    fn embed(&self, missing: &[&Passage], journal: &File, total: usize) -> Result<()> {
-        let (model, path) = (self.model.get()?, self.cache.0.join(JOURNAL));
+    fn embed(&self, missing: &[&Passage], journal: &File, total: usize) -> BuildResult<()> {
+        let (model, path) = (self.library.model.get()?, self.folder().join(JOURNAL));
         let (batches, done) = (Mutex::new(missing.chunks(BATCH)), AtomicUsize::new(total - missing.len()));
         let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = || -> Result<()> {
+        let work = || -> BuildResult<()> {
             while let Some(batch) = next() {
                 let mut records = Vec::new();
                 for passage in batch {
@@ -135,7 +143,7 @@ impl VectorBuild<'_> {
             passages.iter().map(|p| Label { family: p.family, is_phrase: p.is_phrase.into() }).collect();
         let mut header = Header {
             format: FORMAT,
-            index_identity: self.index.manifest.identity,
+            index_identity: self.library.identity(),
             count: values.len() as u64,
             ..Header::zeroed()
         };
@@ -155,7 +163,7 @@ impl VectorBuild<'_> {
         arrays.iter().for_each(|array| crc.update(array));
         header.crc = crc.finalize();
         let parts = [&[bytemuck::bytes_of(&header)][..], &arrays].concat();
-        cache::replace(&self.cache.0.join(DRAFT), &self.cache.0.join(FILE), &parts)
-            .on_disk("write the vectors in", &self.cache.0)
+        cache::replace(&self.folder().join(DRAFT), &self.folder().join(FILE), &parts)
+            .on_disk("write the vectors in", &self.folder())
     }
 }

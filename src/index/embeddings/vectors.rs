@@ -9,15 +9,11 @@ use multiversion::multiversion;
 
 use super::model::{DIMENSIONS, Vector};
 use crate::index::{
-    Index,
-    catalog::entry::Id,
-    store::{
-        cache::Trust,
-        mapped::{Mapped, Watch},
-    },
+    library::{Library, PageId},
+    store::cache::Cache,
 };
 
-pub const FILE: &str = "apple-docs.vectors";
+pub const FILE: &str = "vectors";
 /// Raise it with any change to the model, the passages or the layout.
 pub const FORMAT: u32 = 1;
 /// How many vectors the sign bits pass on to exact scoring.
@@ -40,7 +36,7 @@ pub struct Header {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Label {
-    pub family: Id,
+    pub family: PageId,
     pub is_phrase: u32,
 }
 
@@ -79,9 +75,8 @@ impl Quantized {
 }
 
 pub struct Vectors {
-    bytes: Mapped<u8>,
+    bytes: memmap2::Mmap,
     count: usize,
-    watch: Watch,
 }
 
 /// A family's best cosines with a query; zero where it has no such vector.
@@ -101,34 +96,25 @@ pub struct Probe<'a> {
 impl Vectors {
     const RECORD: usize = size_of::<Label>() + size_of::<Signs>() + size_of::<u64>() + size_of::<Quantized>();
 
-    /// The vectors that were made for this index. Where they fail their checksum, they are removed.
-    pub fn open(cache: &Path, index: &Index, trust: Trust) -> Option<Self> {
-        let vectors = Self::open_any(cache)?;
-        if trust != Trust::Sizes && !vectors.is_sound() {
-            let _ = std::fs::remove_file(cache.join(FILE));
-            return None;
-        }
-        (vectors.header().index_identity == index.manifest.identity).then_some(vectors)
+    /// The vectors that were made for this library, if they pass their checksum.
+    pub fn open(cache: &Cache, library: &Library) -> Option<Self> {
+        Self::open_any(&cache.folder_for(FILE, library.identity()))
+            .filter(|vectors| vectors.header().index_identity == library.identity())
     }
 
-    pub fn open_any(cache: &Path) -> Option<Self> {
-        let path = cache.join(FILE);
-        let watch = Watch::start(&path).ok()?;
-        let bytes = Mapped::<u8>::open(&path).ok()?;
+    pub fn open_any(folder: &Path) -> Option<Self> {
+        let file = std::fs::File::open(folder.join(FILE)).ok()?;
+        // SAFETY: the file is read-only and is never written after it is published.
+        let bytes = unsafe { memmap2::Mmap::map(&file).ok()? };
         let header: &Header = bytemuck::from_bytes(bytes.get(..size_of::<Header>())?);
         let count = usize::try_from(header.count).ok()?;
         let is_whole =
             header.format == FORMAT && count.checked_mul(Self::RECORD) == Some(bytes.len() - size_of::<Header>());
-        is_whole.then_some(Self { bytes, count, watch })
+        is_whole.then_some(Self { bytes, count }).filter(Self::is_sound)
     }
 
     pub fn is_sound(&self) -> bool {
         crc32fast::hash(&self.bytes[8..]) == self.header().crc
-    }
-
-    /// As [`Index::was_overwritten`].
-    pub fn was_overwritten(&self) -> bool {
-        self.watch.saw_a_write()
     }
 
     pub fn count(&self) -> usize {
@@ -161,7 +147,7 @@ impl Vectors {
         bytemuck::cast_slice(&self.bytes[size_of::<Header>() + before * self.count..][..size_of::<T>() * self.count])
     }
 
-    fn of_family(&self, family: Id) -> Range<usize> {
+    fn of_family(&self, family: PageId) -> Range<usize> {
         let start = self.labels().partition_point(|label| label.family < family);
         start..start + self.labels()[start..].iter().take_while(|label| label.family == family).count()
     }
@@ -169,7 +155,7 @@ impl Vectors {
 
 impl Probe<'_> {
     /// The families of the nearest vectors, the nearest first, with repeats.
-    pub fn nearest(&self, allowed: impl Fn(Id) -> bool, filtered: bool) -> Vec<Id> {
+    pub fn nearest(&self, allowed: impl Fn(PageId) -> bool, filtered: bool) -> Vec<PageId> {
         let vectors = self.vectors;
         let mut distances = distances(vectors.array(size_of::<Label>()), &self.query.signs(vectors.header()));
         let (labels, values) = (vectors.labels(), vectors.values());
@@ -185,13 +171,13 @@ impl Probe<'_> {
             within += histogram[radius];
         }
         let near = distances.iter().enumerate().filter(|&(_, &distance)| usize::from(distance) <= radius);
-        let mut scored: Vec<(f32, Id)> =
+        let mut scored: Vec<(f32, PageId)> =
             near.map(|(at, _)| (self.query.cosine(&values[at]), labels[at].family)).collect();
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         scored.into_iter().map(|(_, family)| family).collect()
     }
 
-    pub fn likeness(&self, family: Id) -> Likeness {
+    pub fn likeness(&self, family: PageId) -> Likeness {
         let (mut likeness, mut sum) = (Likeness::default(), 0.0);
         let places = self.vectors.of_family(family);
         for at in places.clone() {

@@ -1,8 +1,12 @@
 //! BM25 over tantivy's postings, each field scored apart so that the ranking can weigh them.
 
+mod directory;
 pub mod words;
 pub mod writer;
-use std::{path::Path, sync::Arc};
+use std::{
+    io,
+    sync::{Arc, LazyLock},
+};
 
 use bytemuck::{Pod, Zeroable};
 use tantivy::{
@@ -12,12 +16,14 @@ use tantivy::{
     schema::IndexRecordOption,
 };
 
+use self::directory::PackDirectory;
 use super::{
-    catalog::{ID_BITS, entry::Id},
-    store::mapped::Mapped,
+    catalog::entry::{EntryId, ID_BITS},
+    library::{Library, PageId},
+    store::pack::{Pack, Table},
 };
 
-pub const DOCS_FILE: &str = "docs";
+const DOCS_TABLE: &str = "docs";
 pub const MAX_TERMS: usize = 32;
 const FIELDS: usize = Field::ALL.len();
 /// Documents scored at a time: few enough for the processor's cache.
@@ -53,26 +59,35 @@ impl From<Field> for tantivy::schema::Field {
     }
 }
 
+/// Which entry one of tantivy's documents stands for.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Doc {
-    pub entry: Id,
+pub struct StoredDoc {
+    entry: EntryId,
     /// The prior, in eighths, rides in the top byte, so that a scan need not touch the entries.
     family_and_prior: u32,
 }
 
-impl Doc {
-    pub fn new(entry: Id, family: Id, prior: f32) -> Self {
-        Self { entry, family_and_prior: family | u32::from((prior * 8.0) as u8) << ID_BITS }
+impl StoredDoc {
+    pub(super) fn new(entry: EntryId, family: EntryId, prior: f32) -> Self {
+        Self { entry, family_and_prior: family.0 | u32::from((prior * 8.0) as u8) << ID_BITS }
     }
 
-    pub fn family(self) -> Id {
-        self.family_and_prior & ((1 << ID_BITS) - 1)
+    fn in_part(self, part: usize) -> Doc {
+        Doc {
+            entry: PageId::new(part, self.entry),
+            family: PageId::new(part, EntryId::in_word(self.family_and_prior.into())),
+            prior: (self.family_and_prior >> ID_BITS) as f32 / 8.0,
+        }
     }
+}
 
-    pub fn prior(self) -> f32 {
-        (self.family_and_prior >> ID_BITS) as f32 / 8.0
-    }
+/// A page, a section or a phrase that matched.
+#[derive(Clone, Copy, Debug)]
+pub struct Doc {
+    pub entry: PageId,
+    pub family: PageId,
+    pub prior: f32,
 }
 
 /// One document's match.
@@ -92,7 +107,7 @@ pub struct Postings {
     pub weight: f32,
     /// The most documents that have it in any one field.
     pub documents: u32,
-    /// By segment, then by field.
+    /// By segment, through all the parts, then by field.
     lists: Vec<[Option<TermInfo>; FIELDS]>,
 }
 
@@ -104,9 +119,7 @@ struct Segment {
 
 pub struct TextIndex {
     segments: Vec<Segment>,
-    docs: Mapped<Doc>,
-    /// BM25's denominator term, by field and stored length.
-    damping: [[f32; 256]; FIELDS],
+    docs: Table<StoredDoc>,
 }
 
 struct Cursor<'a> {
@@ -119,11 +132,16 @@ struct Cursor<'a> {
 }
 
 impl TextIndex {
-    /// Opens the segments directly: tantivy's reader would write a lock file, and the cache may be read-only.
-    pub fn open(folder: &Path) -> tantivy::Result<Self> {
+    /// Opens the segments directly: tantivy's reader would write a lock file.
+    pub fn open(pack: &Pack) -> io::Result<Self> {
+        let segments = Self::open_segments(pack).map_err(io::Error::other)?;
+        Ok(Self { segments, docs: pack.table(DOCS_TABLE)? })
+    }
+
+    fn open_segments(pack: &Pack) -> tantivy::Result<Vec<Segment>> {
         let mut segments = Vec::new();
         let mut first_doc = 0;
-        for segment in tantivy::Index::open_in_dir(folder)?.searchable_segments()? {
+        for segment in tantivy::Index::open(PackDirectory(Arc::new(pack.files())))?.searchable_segments()? {
             let reader = SegmentReader::open(&segment)?;
             let open =
                 |field: Field| Ok((reader.inverted_index(field.into())?, reader.get_fieldnorms_reader(field.into())?));
@@ -131,58 +149,65 @@ impl TextIndex {
             segments.push(Segment { fields, first_doc, docs: reader.max_doc() });
             first_doc += reader.max_doc() as usize;
         }
-        let damping = Field::ALL.map(Field::typical_length).map(|(typical, slope)| {
-            std::array::from_fn(|id| {
-                SATURATION * (1.0 - slope + slope * FieldNormReader::id_to_fieldnorm(id as u8) as f32 / typical)
-            })
-        });
-        Ok(Self { segments, docs: Mapped::open(&folder.join(DOCS_FILE))?, damping })
+        Ok(segments)
     }
+}
 
-    /// The term's lists, weighted by its rarity.
-    pub fn postings(&self, term: &str) -> Postings {
-        let look_up =
-            |segment: &Segment| std::array::from_fn(|field| segment.fields[field].0.terms().get(term).ok().flatten());
-        let lists: Vec<[Option<TermInfo>; FIELDS]> = self.segments.iter().map(look_up).collect();
-        let in_field = |field: usize| lists.iter().flat_map(|list| &list[field]).map(|info| info.doc_freq).sum::<u32>();
-        let documents = (0..FIELDS).map(in_field).max().unwrap_or(0);
-        let weight = ((self.docs.len() as f32 + 1.0) / (documents as f32 + 0.5)).ln_1p();
-        Postings { weight, documents, lists }
-    }
+/// BM25's denominator term, by field and stored length.
+static DAMPING: LazyLock<[[f32; 256]; FIELDS]> = LazyLock::new(|| {
+    Field::ALL.map(Field::typical_length).map(|(typical, slope)| {
+        std::array::from_fn(|id| {
+            SATURATION * (1.0 - slope + slope * FieldNormReader::id_to_fieldnorm(id as u8) as f32 / typical)
+        })
+    })
+});
 
-    /// Visits every document that has one of the first [`MAX_TERMS`] terms in one of the fields.
-    pub fn scan(&self, terms: &[Postings], fields: &[Field], mut visit: impl FnMut(Doc, &Scores)) {
-        let mut window = vec![Scores::default(); WINDOW];
-        for (place, segment) in self.segments.iter().enumerate() {
-            let mut cursors = Vec::new();
-            for (term, postings) in terms.iter().take(MAX_TERMS).enumerate() {
-                for field in fields.iter().map(|&field| field as usize) {
-                    let (index, lengths) = &segment.fields[field];
-                    let read = |info| index.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs).ok();
-                    let Some(blocks) = postings.lists[place][field].as_ref().and_then(read) else { continue };
-                    cursors.push(Cursor {
-                        blocks,
-                        taken: 0,
-                        lengths,
-                        field,
-                        term_bit: 1 << term,
-                        weight: postings.weight,
-                    });
-                }
+/// Every segment, with its part's number and its documents.
+fn segments(library: &Library) -> impl Iterator<Item = (usize, &Segment, &[StoredDoc])> {
+    library.texts().enumerate().flat_map(|(part, text)| {
+        text.segments
+            .iter()
+            .map(move |segment| (part, segment, &text.docs[segment.first_doc..][..segment.docs as usize]))
+    })
+}
+
+/// The term's lists, weighted by its rarity in all the parts together, so that their scores compare.
+pub fn postings(library: &Library, term: &str) -> Postings {
+    let look_up =
+        |segment: &Segment| std::array::from_fn(|field| segment.fields[field].0.terms().get(term).ok().flatten());
+    let lists: Vec<[Option<TermInfo>; FIELDS]> = segments(library).map(|(_, segment, _)| look_up(segment)).collect();
+    let in_field = |field: usize| lists.iter().flat_map(|list| &list[field]).map(|info| info.doc_freq).sum::<u32>();
+    let documents = (0..FIELDS).map(in_field).max().unwrap_or(0);
+    let all_documents: usize = library.texts().map(|text| text.docs.len()).sum();
+    let weight = ((all_documents as f32 + 1.0) / (documents as f32 + 0.5)).ln_1p();
+    Postings { weight, documents, lists }
+}
+
+/// Visits every document that has one of the first [`MAX_TERMS`] terms in one of the fields.
+pub fn scan(library: &Library, terms: &[Postings], fields: &[Field], mut visit: impl FnMut(Doc, &Scores)) {
+    let mut window = vec![Scores::default(); WINDOW];
+    for (place, (part, segment, docs)) in segments(library).enumerate() {
+        let mut cursors = Vec::new();
+        for (term, postings) in terms.iter().take(MAX_TERMS).enumerate() {
+            for field in fields.iter().map(|&field| field as usize) {
+                let (index, lengths) = &segment.fields[field];
+                let read = |info| index.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs).ok();
+                let Some(blocks) = postings.lists[place][field].as_ref().and_then(read) else { continue };
+                cursors.push(Cursor { blocks, taken: 0, lengths, field, term_bit: 1 << term, weight: postings.weight });
             }
-            let docs = &self.docs[segment.first_doc..][..segment.docs as usize];
-            while let Some(start) = cursors.iter().filter_map(Cursor::next_doc).min() {
-                let mut touched = [0u64; WINDOW / 64];
-                for cursor in &mut cursors {
-                    cursor.score_into(&mut window, &mut touched, start, &self.damping[cursor.field]);
-                }
-                for (word, mut bits) in touched.into_iter().enumerate() {
-                    while bits != 0 {
-                        let slot = word * 64 + bits.trailing_zeros() as usize;
-                        visit(docs[start as usize + slot], &window[slot]);
-                        window[slot] = Scores::default();
-                        bits &= bits - 1;
-                    }
+        }
+
+        while let Some(start) = cursors.iter().filter_map(Cursor::next_doc).min() {
+            let mut touched = [0u64; WINDOW / 64];
+            for cursor in &mut cursors {
+                cursor.score_into(&mut window, &mut touched, start, &DAMPING[cursor.field]);
+            }
+            for (word, mut bits) in touched.into_iter().enumerate() {
+                while bits != 0 {
+                    let slot = word * 64 + bits.trailing_zeros() as usize;
+                    visit(docs[start as usize + slot].in_part(part), &window[slot]);
+                    window[slot] = Scores::default();
+                    bits &= bits - 1;
                 }
             }
         }

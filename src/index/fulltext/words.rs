@@ -1,11 +1,23 @@
 //! Text to terms, the same for pages and queries: identifiers are split, words stemmed, filler dropped.
 
+use arrayvec::ArrayString;
 use frostem::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
-use crate::text::{fold, fold_into};
+use crate::{digest, text::fold};
 
 const MAX_WORD_BYTES: usize = 80;
+const GAP: u8 = 1;
+const WORD: u8 = 2;
+/// Zero for what is not ASCII.
+static BYTE_CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0u8);
+    while byte < 128 {
+        classes[byte as usize] = if byte.is_ascii_alphanumeric() || byte == b'_' { WORD } else { GAP };
+        byte += 1;
+    }
+    classes
+};
 
 #[rustfmt::skip]
 pub fn is_stop_word(lower: &str) -> bool {
@@ -22,7 +34,25 @@ pub fn is_word_char(c: char) -> bool {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[run_length(rest, false)..];
+        let (word, tail) = rest.split_at(run_length(rest, true));
+        rest = tail;
+        (!word.is_empty()).then_some(word)
+    })
+}
+
+/// The bytes of the word, or of the gap between words, that opens the text. Only what is not ASCII is decoded.
+fn run_length(text: &str, of_word: bool) -> usize {
+    let class = if of_word { WORD } else { GAP };
+    let ascii = text.bytes().take_while(|&byte| BYTE_CLASSES[usize::from(byte)] == class).count();
+    match text.as_bytes().get(ascii) {
+        Some(byte) if !byte.is_ascii() => {
+            text[ascii..].find(|c| is_word_char(c) != of_word).map_or(text.len(), |at| ascii + at)
+        }
+        _ => ascii,
+    }
 }
 
 /// `URLSessionTask` gives `URL`, `Session`, `Task`; `kCVPixel_32BGRA` gives `k`, `CV`, `Pixel`, `32`, `BGRA`.
@@ -66,40 +96,44 @@ pub enum Term {
     Whole,
 }
 
-/// Remembers stems, which cost ten times a look-up.
+/// Remembers stems, which cost ten times a look-up. They lie in the table itself, as a build waits mostly on memory.
 #[derive(Clone, Default)]
 pub struct Analyzer {
-    stems: FxHashMap<Box<str>, Option<Box<str>>>,
-    lower: String,
+    /// By a word's hash. A stop word's is empty.
+    stems: FxHashMap<u64, ArrayString<20>>,
 }
 
 impl Analyzer {
     pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str, Term)) {
         for word in words(text).filter(|word| word.len() <= MAX_WORD_BYTES) {
-            let is_simple = word.bytes().skip(1).all(|b| b.is_ascii_lowercase()) || parts(word).nth(1).is_none();
-            if is_simple {
+            // Only words of one part are remembered, so most are settled by the look-up alone.
+            if let Some(term) = self.stems.get(&digest::hash(word)) {
+                if !term.is_empty() {
+                    emit(term, Term::Word);
+                }
+            } else if parts(word).nth(1).is_none() {
                 self.stemmed(word, |term| emit(term, Term::Word));
-                continue;
+            } else {
+                parts(word).for_each(|part| self.stemmed(part, |term| emit(term, Term::Part)));
+                emit(&fold(word), Term::Whole);
             }
-            parts(word).for_each(|part| self.stemmed(part, |term| emit(term, Term::Part)));
-            self.lower.clear();
-            fold_into(word, &mut self.lower);
-            emit(&self.lower, Term::Whole);
         }
     }
 
     fn stemmed(&mut self, word: &str, mut emit: impl FnMut(&str)) {
-        match self.stems.get(word) {
-            Some(Some(term)) => return emit(term),
-            Some(None) => return,
-            None => {}
+        let mut emit_unless_empty = |term: &str| {
+            if !term.is_empty() {
+                emit(term)
+            }
+        };
+        let hash = digest::hash(word);
+        if let Some(term) = self.stems.get(&hash) {
+            return emit_unless_empty(term);
         }
         let lower = fold(word);
-        let term = (!lower.is_empty() && !is_stop_word(&lower)).then(|| stem(&lower).into_boxed_str());
-        if let Some(term) = &term {
-            emit(term);
-        }
-        self.stems.insert(word.into(), term);
+        let term = if is_stop_word(&lower) { String::new() } else { stem(&lower) };
+        emit_unless_empty(&term);
+        self.stems.extend(ArrayString::from(&term).map(|term| (hash, term)));
     }
 }
 

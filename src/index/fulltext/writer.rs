@@ -6,33 +6,35 @@ use std::{
 };
 
 use tantivy::{
-    IndexSettings, IndexWriter, SegmentReader, TantivyDocument, TantivyError,
-    directory::MmapDirectory,
-    indexer::{IndexWriterOptions, NoMergePolicy},
+    Directory, IndexSettings, IndexWriter, SegmentReader, TantivyDocument, TantivyError,
+    directory::{MmapDirectory, TerminatingWrite},
+    index::SegmentComponent,
+    indexer::{IndexWriterOptions, NoMergePolicy, UserOperation},
     schema::{FAST, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
     tokenizer::{Token, TokenStream, Tokenizer},
 };
 
 use super::{
-    DOCS_FILE, Doc, Field,
+    DOCS_TABLE, Field, StoredDoc,
     words::{Analyzer, Term},
 };
 use crate::{
     error::{Error, Result},
-    index::{catalog::entry::Id, vocabulary},
-    model::{markdown, uri},
+    index::{catalog::entry::EntryId, vocabulary},
+    model::{inline, markdown, page::Page, uri},
     parallel,
-    sources::xcode_asset::row::Row,
-    text::offset_in,
 };
 
 const MEMORY_BUDGET: usize = 72 << 20;
+const BATCH_DOCS: usize = 8;
 const ID: &str = "id";
 
 pub struct TextWriter {
     writer: IndexWriter,
     id_field: tantivy::schema::Field,
     folder: PathBuf,
+    /// Documents go to the indexing thread in batches, since waking it for each costs a tenth of a build.
+    batch: Vec<UserOperation>,
 }
 
 impl TextWriter {
@@ -59,34 +61,28 @@ impl TextWriter {
                 .num_merge_threads(1);
             let writer = index.writer_with_options(options.build())?;
             writer.set_merge_policy(Box::new(NoMergePolicy));
-            Ok(Self { writer, id_field, folder: folder.into() })
+            Ok(Self { writer, id_field, folder: folder.into(), batch: Vec::new() })
         };
         create().map_err(|cause| failed(folder, &cause))
     }
 
-    pub fn add_page(&mut self, id: Id, row: &Row, phrase_lists: &[&str]) -> Result<()> {
-        let mut doc = TantivyDocument::new();
-        doc.add_text(Field::Title.into(), &row.title);
-        let owner = uri::split_last(uri::split_last(&row.uri).0).1;
-        doc.add_text(Field::Context.into(), &row.framework);
-        if owner != uri::module(&row.uri) {
+    pub fn add_page(&mut self, id: EntryId, page: &Page, phrase_lists: &[&str]) -> Result<()> {
+        let mut doc = TantivyDocument::with_capacity(page.markdown.len() + page.uri.len() + 256);
+        doc.add_text(Field::Title.into(), &page.title);
+        let owner = uri::split_last(uri::split_last(&page.uri).0).1;
+        doc.add_text(Field::Context.into(), &page.framework);
+        if owner != uri::module(&page.uri) {
             doc.add_text(Field::Context.into(), uri::segment_name(owner));
         }
-        let summary = row.summary();
-        doc.add_text(Field::Summary.into(), summary);
+        doc.add_text(Field::Summary.into(), page.summary().unwrap_or(""));
         // The body starts past the summary and the declaration, which repeats the title.
-        let head = [row.declaration().unwrap_or(""), summary].into_iter().filter(|part| !part.is_empty());
-        let head_end = head.map(|part| offset_in(&row.content, part) + part.len()).max().unwrap_or(0);
-        for (_, part) in markdown::own_parts(&row.content) {
-            let skipped = head_end.saturating_sub(offset_in(&row.content, part)).min(part.len());
-            doc.add_text(Field::Body.into(), &part[skipped..]);
-        }
+        doc.add_text(Field::Body.into(), page.body());
         phrase_lists.iter().for_each(|list| doc.add_text(Field::AllPhrases.into(), list));
         self.add(id, doc)
     }
 
     /// Each phrase is a document of its own too, so that a page can score its best one.
-    pub fn add_phrases(&mut self, id: Id, list: &str) -> Result<()> {
+    pub fn add_phrases(&mut self, id: EntryId, list: &str) -> Result<()> {
         vocabulary::phrases(list).try_for_each(|phrase| {
             let mut doc = TantivyDocument::new();
             doc.add_text(Field::Phrase.into(), phrase);
@@ -94,29 +90,43 @@ impl TextWriter {
         })
     }
 
+    pub fn commit(&mut self) -> Result<()> {
+        self.send_batch()?;
+        self.writer.commit().map(drop).map_err(|cause| failed(&self.folder, &cause))
+    }
+
     /// Commits, and writes which entry each document stands for.
-    pub fn finish(self, by_entry: &[Doc]) -> Result<()> {
-        let Self { mut writer, folder, .. } = self;
+    pub fn finish(mut self, by_entry: &[StoredDoc]) -> Result<()> {
+        self.commit()?;
+        let Self { writer, folder, .. } = self;
         let finish = || -> tantivy::Result<()> {
-            writer.commit()?;
             let segments = writer.index().searchable_segments()?;
             writer.wait_merging_threads()?;
             let mut docs = Vec::new();
             for segment in &segments {
                 let reader = SegmentReader::open(segment)?;
                 let ids = reader.fast_fields().u64(ID)?.first_or_default_col(0);
-                let ids = (0..reader.max_doc()).map(|doc| ids.get_val(doc) as Id);
-                docs.extend(ids.map(|entry| by_entry[entry as usize]));
+                let ids = (0..reader.max_doc()).map(|doc| ids.get_val(doc) as usize);
+                docs.extend(ids.map(|entry| by_entry[entry]));
+                // Nothing is stored, yet the store has a record for each document. A reader needs only its file.
+                let (directory, store) = (segment.index().directory(), segment.relative_path(SegmentComponent::Store));
+                directory.delete(&store).map_err(std::io::Error::other)?;
+                directory.open_write(&store)?.terminate()?;
             }
-            Ok(fs::write(folder.join(DOCS_FILE), bytemuck::cast_slice(&docs))?)
+            Ok(fs::write(folder.join(DOCS_TABLE), bytemuck::cast_slice(&docs))?)
         };
         finish().map_err(|cause| failed(&folder, &cause))
     }
 
-    fn add(&mut self, id: Id, mut doc: TantivyDocument) -> Result<()> {
-        doc.add_u64(self.id_field, id.into());
+    fn add(&mut self, id: EntryId, mut doc: TantivyDocument) -> Result<()> {
+        doc.add_u64(self.id_field, id.0.into());
+        self.batch.push(UserOperation::Add(doc));
+        if self.batch.len() < BATCH_DOCS { Ok(()) } else { self.send_batch() }
+    }
+
+    fn send_batch(&mut self) -> Result<()> {
         // A worker that failed tells its cause, such as a full disk, only to `commit`.
-        let added = self.writer.add_document(doc).map_err(|cause| self.writer.commit().err().unwrap_or(cause));
+        let added = self.writer.run(self.batch.drain(..)).map_err(|cause| self.writer.commit().err().unwrap_or(cause));
         added.map(drop).map_err(|cause| failed(&self.folder, &cause))
     }
 }
@@ -146,7 +156,7 @@ impl Tokenizer for Terms {
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
         let Self { analyzer, keeps_wholes, tokens, count } = self;
         *count = 0;
-        analyzer.terms(text, |term, kind| {
+        let mut push = |term: &str, kind: Term| {
             if kind == Term::Whole && !*keeps_wholes {
                 return;
             }
@@ -155,7 +165,14 @@ impl Tokenizer for Terms {
             }
             term.clone_into(&mut tokens[*count].text);
             *count += 1;
-        });
+        };
+        // The Markdown is sifted here, because the thread that reads the source is the busier.
+        for (heading, part) in markdown::own_parts(text) {
+            // Nearly every page has DocC's own headings.
+            let is_standard = markdown::STANDARD_HEADINGS.contains(&heading);
+            let part = if is_standard { part.split_once('\n').unwrap_or_default().1 } else { part };
+            analyzer.terms(&inline::without_links(part), &mut push);
+        }
         TermStream { tokens: &mut tokens[..*count], taken: 0 }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use crate::{
     error::{Code, Error, OnDisk, Result},
-    index::progress::{OnProgress, Progress, Stage},
+    index::progress::{BuildResult, OnProgress, Progress, Stage},
     parallel,
 };
 
@@ -36,7 +36,7 @@ impl Lock {
     }
 
     /// Waits for the lock, and holds it for the work.
-    pub fn run<T>(&self, report: OnProgress, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn run<T>(&self, report: OnProgress, work: impl FnOnce() -> BuildResult<T>) -> BuildResult<T> {
         let file = &self.wait(report)?;
         let (working, ended) = mpsc::channel::<()>();
         let beat = move || {
@@ -48,10 +48,10 @@ impl Lock {
             let _ends_the_beat = working;
             work()
         };
-        parallel::both(work, beat).0.map_err(|error| if self.0.exists() { error } else { cache_was_deleted() })
+        parallel::both(work, beat).0.map_err(|error| if self.0.exists() { error } else { cache_was_deleted().into() })
     }
 
-    fn wait(&self, report: OnProgress) -> Result<File> {
+    fn wait(&self, report: OnProgress) -> BuildResult<File> {
         let (mut last_beat, mut heard_at) = (None, Instant::now());
         loop {
             if let Some(file) = self.try_take()? {
@@ -62,7 +62,7 @@ impl Lock {
                 (last_beat, heard_at) = (beat, Instant::now());
             } else if heard_at.elapsed() > MAX_SILENCE {
                 let message = format!("another process holds {} and is not working", self.0.display());
-                return Err(Error::new(Code::Busy, message, "Resume or end the apple-docs that is suspended."));
+                return Err(Error::new(Code::Busy, message, "Resume or end the apple-docs that is suspended.").into());
             }
             report(Progress { stage: Stage::Waiting, done: 0, total: 0 })?;
             thread::sleep(POLL);
@@ -90,8 +90,8 @@ mod tests {
                 touched() != before
             }));
             fs::remove_dir_all(folder.path().join("cache")).unwrap();
-            Err::<(), _>(Error::internal("a write failed"))
+            Err::<(), _>(Error::internal("a write failed").into())
         };
-        assert_eq!(lock.run(&|_| Ok(()), work), Err(cache_was_deleted()));
+        assert_eq!(lock.run(&|_| Ok(()), work), Err(cache_was_deleted().into()));
     }
 }

@@ -1,22 +1,29 @@
 //! Whether names exist and run on a target. Only a name as it is really spelled gets a verdict.
 
+mod exact;
+
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Snapshot;
 use crate::{
     error::{Error, Result},
-    index::catalog::entry::Id,
+    index::library::{Library, PageId},
     model::{
-        markdown,
-        target::{Fit, Target},
+        target::{Target, Usability},
         uri,
     },
     parallel,
-    resolve::{Match, Resolver, lookup::Guessing, mention, near::MemberNames},
+    resolve::{
+        Match, Resolver,
+        inherited::{self, PerhapsInherited},
+        lookup::{self, Guessing},
+        mention,
+        near::{self, MemberNames},
+        reading,
+    },
     text::one_line,
 };
 
@@ -39,13 +46,13 @@ pub enum Verdict {
     NotFound,
 }
 
-impl From<&Fit> for Verdict {
-    fn from(fit: &Fit) -> Self {
-        match fit {
-            Fit::Available => Self::Available,
-            Fit::Deprecated => Self::Deprecated,
-            Fit::Unavailable(_) => Self::Unavailable,
-            Fit::Unknown => Self::Unknown,
+impl From<&Usability> for Verdict {
+    fn from(usability: &Usability) -> Self {
+        match usability {
+            Usability::Available => Self::Available,
+            Usability::Deprecated => Self::Deprecated,
+            Usability::Unavailable(_) => Self::Unavailable,
+            Usability::Unknown => Self::Unknown,
         }
     }
 }
@@ -90,11 +97,11 @@ impl Finding {
             Some(self.advice.take().map_or_else(|| sentence.into(), |earlier| format!("{earlier} {sentence}")));
     }
 
-    fn advise_of_shortfall(&mut self, subject: &str, fit: &Fit) {
-        if let Some(shortfall) = shortfall(subject, fit) {
+    fn advise_of_shortfall(&mut self, subject: &str, usability: &Usability) {
+        if let Some(shortfall) = shortfall(subject, usability) {
             self.advise(&format!("{shortfall}."));
         }
-        if let Some(guard) = fit.guard() {
+        if let Some(guard) = usability.guard() {
             self.advise(&format!("Guard it with `{guard}`."));
         }
     }
@@ -106,32 +113,31 @@ impl Checks {
     }
 }
 
-impl Snapshot {
-    pub fn check(&self, names: &[String], target: &Target) -> Result<Checks> {
-        Error::check_limit("names in one call", names.len(), MAX_NAMES)?;
-        names.iter().try_for_each(|name| Error::check_limit("bytes in a name", name.len(), MAX_NAME_BYTES))?;
-        if names.is_empty() {
-            return Err(Error::usage("no names to check", "Give names such as NavigationStack or UIButton.isEnabled."));
-        }
-        let is_long = names.len() > SHORT_LIST;
-        let check_each = |names: &[String]| {
-            let checker = Checker {
-                resolver: Resolver::new(self),
-                target,
-                max_candidates: if is_long { 2 } else { 8 },
-                member_names: RefCell::default(),
-            };
-            names.iter().map(|name| checker.check(name.trim())).collect::<Result<Vec<Check>>>()
-        };
-        let results = if is_long {
-            let (first, second) = names.split_at(names.len() / 2);
-            let (first, second) = parallel::both(|| check_each(first), || check_each(second));
-            first?.into_iter().chain(second?).collect()
-        } else {
-            check_each(names)?
-        };
-        Ok(Checks { target: (!target.is_none()).then(|| target.to_string()), results })
+pub fn check(library: &Library, names: &[String], target: &Target) -> Result<Checks> {
+    Error::check_limit("names in one call", names.len(), MAX_NAMES)?;
+    names.iter().try_for_each(|name| Error::check_limit("bytes in a name", name.len(), MAX_NAME_BYTES))?;
+    if names.is_empty() {
+        return Err(Error::usage("no names to check", "Give names such as NavigationStack or UIButton.isEnabled."));
     }
+    let is_long = names.len() > SHORT_LIST;
+    let check_each = |names: &[String]| {
+        let checker = Checker {
+            resolver: Resolver::new(library),
+            target,
+            max_candidates: if is_long { 2 } else { 8 },
+            member_names: RefCell::default(),
+        };
+        let checks = names.iter().map(|name| checker.check(name.trim())).collect::<Result<Vec<Check>>>()?;
+        checker.resolver.finish(checks)
+    };
+    let results = if is_long {
+        let (first, second) = names.split_at(names.len() / 2);
+        let (first, second) = parallel::both(|| check_each(first), || check_each(second));
+        first?.into_iter().chain(second?).collect()
+    } else {
+        check_each(names)?
+    };
+    Ok(Checks { target: (!target.is_none()).then(|| target.to_string()), results })
 }
 
 struct Checker<'a> {
@@ -139,13 +145,13 @@ struct Checker<'a> {
     target: &'a Target,
     max_candidates: usize,
     /// Invented members often come several to a type.
-    member_names: RefCell<FxHashMap<Id, MemberNames>>,
+    member_names: RefCell<FxHashMap<PageId, MemberNames>>,
 }
 
 impl Checker<'_> {
     fn check(&self, name: &str) -> Result<Check> {
-        let meant = self.resolver.meant(uri::unwrapped(name));
-        let Some(first) = meant.first() else { return Ok(self.not_found(name)) };
+        let meant = exact::meant(&self.resolver, uri::unwrapped(name));
+        let Some(first) = meant.first() else { return self.not_found(name) };
         let distinct = self.distinct(&meant);
         let agree = distinct.iter().all(|found| self.verdict(found) == self.verdict(first));
         let finding = if agree {
@@ -153,8 +159,8 @@ impl Checker<'_> {
         } else {
             Finding::unplaced(name, Verdict::Ambiguous, AMBIGUOUS.into())
         };
-        let catalog = self.resolver.catalog;
-        let are_overloads = distinct.iter().all(|found| catalog.owner(found.id) == catalog.owner(first.id));
+        let library = self.resolver.library;
+        let are_overloads = distinct.iter().all(|found| library.owner(found.id) == library.owner(first.id));
         let is_listed = !agree || are_overloads && distinct.len() > 1;
         let candidates = if is_listed { self.candidates(&distinct)? } else { Vec::new() };
         Ok(Check { finding, suggestions: Vec::new(), candidates })
@@ -162,12 +168,12 @@ impl Checker<'_> {
 
     /// The first of each owner's pages of one availability.
     fn distinct(&self, matches: &[Match]) -> Vec<Match> {
-        let catalog = self.resolver.catalog;
+        let library = self.resolver.library;
         let mut seen = FxHashSet::default();
         matches
             .iter()
             .copied()
-            .filter(|found| seen.insert((catalog.owner(found.id), catalog.support(found.id))))
+            .filter(|found| seen.insert((library.owner(found.id), library.availability(found.id))))
             .collect()
     }
 
@@ -176,38 +182,43 @@ impl Checker<'_> {
         let mut listed: Vec<Finding> = Vec::new();
         for found in distinct {
             if listed.len() < self.max_candidates || listed.iter().all(|other| other.verdict != self.verdict(found)) {
-                listed.push(self.finding(self.resolver.catalog.full_name(found.id), found)?);
+                listed.push(self.finding(self.resolver.library.full_name(found.id), found)?);
             }
         }
         Ok(listed)
     }
 
     /// An inherited member is of no use where the type that was named is unavailable.
-    fn fit(&self, found: &Match) -> Fit {
-        let fit = |id: Id| self.target.fit(self.resolver.catalog.support(id));
-        found.through.map(fit).filter(Fit::is_unavailable).unwrap_or_else(|| fit(found.id))
+    fn usability(&self, found: &Match) -> Usability {
+        let usability = |id: PageId| self.target.usability(self.resolver.library.availability(id));
+        found.through.map(usability).filter(Usability::is_unavailable).unwrap_or_else(|| usability(found.id))
     }
 
     fn verdict(&self, found: &Match) -> Verdict {
-        Verdict::from(&self.fit(found))
+        Verdict::from(&self.usability(found))
     }
 
     fn finding(&self, name: String, found: &Match) -> Result<Finding> {
-        let Resolver { snapshot, catalog, .. } = self.resolver;
-        let (row, fit) = (snapshot.row(found.id)?, self.fit(found));
-        let owner = catalog.owner(found.id);
-        let mut availability = row.availability();
-        if let Some(owner) = owner.filter(|&owner| availability.is_empty() && catalog.entry(owner).shape().is_page()) {
-            availability = snapshot.row(owner)?.availability();
+        let library = self.resolver.library;
+        let (page, usability) = (library.load(found.id)?, self.usability(found));
+        let owner = library.owner(found.id);
+        let mut availability = page.availability();
+        if let Some(owner) = owner.filter(|&owner| availability.is_empty() && library.kind(owner).is_page()) {
+            availability = library.load(owner)?.availability();
         }
-        let mut finding =
-            Finding { name, verdict: Verdict::from(&fit), uri: Some(row.uri), availability, advice: None };
+        let mut finding = Finding {
+            name,
+            verdict: Verdict::from(&usability),
+            uri: Some(page.uri.clone()),
+            availability,
+            advice: None,
+        };
         if let Some(owner) = owner.filter(|_| found.through.is_some()) {
-            finding.advise(&format!("Found on {}.", catalog.title(owner)));
+            finding.advise(&format!("Found on {}.", library.title(owner)));
         }
-        finding.advise_of_shortfall("It", &fit);
-        if fit == Fit::Deprecated
-            && let Some(advice) = markdown::deprecation_advice(&row.content)
+        finding.advise_of_shortfall("It", &usability);
+        if usability == Usability::Deprecated
+            && let Some(advice) = page.deprecation_advice()
         {
             finding.advise(&one_line(advice, 300));
             let shortfalls = self.replacement_shortfalls(advice, found.id);
@@ -219,9 +230,11 @@ impl Checker<'_> {
     }
 
     /// The replacements that a deprecation names and the target cannot use.
-    fn replacement_shortfalls(&self, advice: &str, deprecated: Id) -> Vec<String> {
-        let shortfall = |(name, id): (&str, Id)| shortfall(name, &self.target.fit(self.resolver.catalog.support(id)));
-        self.resolver.replacements(advice, deprecated).into_iter().filter_map(shortfall).collect()
+    fn replacement_shortfalls(&self, advice: &str, deprecated: PageId) -> Vec<String> {
+        let shortfall = |(name, id): (&str, PageId)| {
+            shortfall(name, &self.target.usability(self.resolver.library.availability(id)))
+        };
+        exact::replacements(&self.resolver, advice, deprecated).into_iter().filter_map(shortfall).collect()
     }
 
     /// Adds what the code around the name changes: the members among its arguments, and a receiver left unsaid.
@@ -229,17 +242,18 @@ impl Checker<'_> {
         let Some(mention) = mention::mentions(name).into_iter().next() else { return finding };
         if finding.verdict == Verdict::Unavailable {
             let is_usable = |other: &&Match| self.verdict(other) == Verdict::Available;
-            if let Some(other) = self.resolver.on_other_receivers(&mention, meant[0].id).iter().find(is_usable) {
-                finding.advise(&format!("{} is available.", self.resolver.catalog.full_name(other.id)));
+            if let Some(other) = exact::on_other_receivers(&self.resolver, &mention, meant[0].id).iter().find(is_usable)
+            {
+                finding.advise(&format!("{} is available.", self.resolver.library.full_name(other.id)));
             }
             return finding;
         }
-        for (argument, members) in self.resolver.member_arguments(&mention, meant) {
+        for (argument, members) in exact::member_arguments(&self.resolver, &mention, meant) {
             match members.first() {
                 None => finding.advise(&format!("Its argument `{argument}` was not found, so it is unchecked.")),
-                Some(first) if members.iter().all(|member| self.fit(member).is_unavailable()) => {
+                Some(first) if members.iter().all(|member| self.usability(member).is_unavailable()) => {
                     finding.verdict = Verdict::Unavailable;
-                    finding.advise_of_shortfall(&format!("Its argument `{argument}`"), &self.fit(first));
+                    finding.advise_of_shortfall(&format!("Its argument `{argument}`"), &self.usability(first));
                 }
                 Some(_) => {}
             }
@@ -247,37 +261,46 @@ impl Checker<'_> {
         finding
     }
 
-    fn not_found(&self, name: &str) -> Check {
-        let (resolver, catalog) = (&self.resolver, self.resolver.catalog);
+    fn not_found(&self, name: &str) -> Result<Check> {
+        let (resolver, library) = (&self.resolver, self.resolver.library);
         let mut finding = Finding::unplaced(name, Verdict::NotFound, NOT_FOUND.into());
         let mentions = mention::mentions(name);
         let Some(mention) = mentions.first() else {
-            return Check { finding, suggestions: Vec::new(), candidates: Vec::new() };
+            return Ok(Check { finding, suggestions: Vec::new(), candidates: Vec::new() });
         };
         let resolution = resolver.resolve(mention);
-        if mention.is_capitalized() && resolution.is_unanchored && resolver.types(mention.path[0].name).is_empty() {
+        let perhaps = inherited::find(resolver, mention, &resolution);
+        if let Some(PerhapsInherited { heir, .. }) = perhaps {
+            let advice =
+                format!("{} may inherit it: this documentation does not list its supertypes.", library.title(heir));
+            finding = Finding::unplaced(name, Verdict::Unknown, advice);
+        } else if mention.is_capitalized()
+            && resolution.is_unanchored
+            && resolver.types(mention.path[0].name).is_empty()
+        {
             finding.advise(&format!("The type {} is not in it either.", one_line(mention.path[0].name, 100)));
         }
-        let ids: Vec<Id> = match resolution.owners.first() {
+        let ids: Vec<PageId> = match resolution.owners.first() {
+            _ if let Some(perhaps) = perhaps => perhaps.members.iter().map(|found| found.id).collect(),
             Some(&owner) if resolution.matches.is_empty() => {
                 let mut by_owner = self.member_names.borrow_mut();
-                let members = by_owner.entry(owner).or_insert_with(|| resolver.member_names(owner));
+                let members = by_owner.entry(owner).or_insert_with(|| near::member_names(resolver, owner));
                 members.nearest(mention.last().name, MAX_SUGGESTIONS)
             }
             _ if mentions.iter().filter(|mention| !mention.nested).count() > 1 => {
-                Resolver::new(resolver.snapshot).read(name).names.concat().iter().map(|found| found.id).collect()
+                reading::read(library, name, false)?.names.concat().iter().map(|found| found.id).collect()
             }
-            _ => resolver.look_up(mention, Guessing::On).matches.iter().map(|found| found.id).collect(),
+            _ => lookup::look_up(resolver, mention, Guessing::On).matches.iter().map(|found| found.id).collect(),
         };
         let mut suggestions: Vec<String> =
-            ids.iter().take(2 * MAX_SUGGESTIONS).map(|&id| catalog.full_name(id)).collect();
+            ids.iter().take(2 * MAX_SUGGESTIONS).map(|&id| library.full_name(id)).collect();
         suggestions.dedup();
         suggestions.truncate(MAX_SUGGESTIONS);
-        Check { finding, suggestions, candidates: Vec::new() }
+        Ok(Check { finding, suggestions, candidates: Vec::new() })
     }
 }
 
 /// `NavigationStack needs iOS 16`, `It is not on tvOS`
-fn shortfall(subject: &str, fit: &Fit) -> Option<String> {
-    fit.shortfall().map(|shortfall| format!("{subject} {}", shortfall.replace("not on", "is not on")))
+fn shortfall(subject: &str, usability: &Usability) -> Option<String> {
+    usability.shortfall().map(|shortfall| format!("{subject} {}", shortfall.replace("not on", "is not on")))
 }

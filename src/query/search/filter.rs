@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use crate::{
     error::{Error, Result},
-    index::{Index, catalog::entry::Id, store::manifest::Class},
+    index::library::{FrameworkId, LabelId, Library, PageId},
     model::target::Target,
     text::{closest, fold, one_line},
 };
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    pub frameworks: Vec<u16>,
-    /// By class; empty allows all.
-    classes: Vec<bool>,
+    pub frameworks: Vec<FrameworkId>,
+    /// `None` allows all.
+    labels: Option<Vec<LabelId>>,
     pub target: Target,
 }
 
@@ -21,21 +21,21 @@ pub struct Filter {
 const KINDS: [&str; 5] = ["symbol", "article", "tutorial", "guide", "topic"];
 
 impl Filter {
-    pub fn new(index: &Index, frameworks: &[String], kinds: &[String], target: Target) -> Result<Self> {
+    pub fn new(library: &Library, frameworks: &[String], kinds: &[String], target: Target) -> Result<Self> {
         let mut filter = Self { target, ..Self::default() };
         for name in frameworks {
-            filter.add_framework(index, name)?;
+            filter.add_framework(library, name)?;
         }
         for kind in kinds {
-            filter.add_kind(&index.manifest.classes, kind)?;
+            filter.add_kind(library, kind)?;
         }
         Ok(filter)
     }
 
-    fn add_framework(&mut self, index: &Index, name: &str) -> Result<()> {
-        let found = index.frameworks_named(&fold(name));
+    fn add_framework(&mut self, library: &Library, name: &str) -> Result<()> {
+        let found = library.frameworks_named(&fold(name));
         if found.is_empty() {
-            let known = index.manifest.frameworks.iter().map(|framework| framework.name.as_str());
+            let known = library.frameworks().map(|(_, framework)| framework.name.as_str());
             let hint = "`list_frameworks` or `apple-docs frameworks` lists all.";
             return Err(unknown("framework", name, closest(name, known, 4), hint));
         }
@@ -43,34 +43,30 @@ impl Filter {
         Ok(())
     }
 
-    fn add_kind(&mut self, classes: &[Class], kind: &str) -> Result<()> {
-        self.classes.resize(classes.len(), false);
-        let mut is_known = KINDS.iter().any(|known| is_kind(kind, known, ""));
-        for (allowed, class) in self.classes.iter_mut().zip(classes) {
-            let is_meant = is_kind(kind, &class.kind, &class.role);
-            *allowed |= is_meant;
-            is_known |= is_meant;
-        }
-        if is_known {
+    fn add_kind(&mut self, library: &Library, kind: &str) -> Result<()> {
+        let meant = library.labels().filter(|(_, label)| is_kind(kind, &label.kind, &label.role));
+        let meant: Vec<LabelId> = meant.map(|(id, _)| id).collect();
+        if !meant.is_empty() || KINDS.iter().any(|known| is_kind(kind, known, "")) {
+            self.labels.get_or_insert_default().extend(meant);
             return Ok(());
         }
-        let known: BTreeSet<&str> = classes.iter().flat_map(|class| [class.kind.as_str(), &class.role]).collect();
+        let known: BTreeSet<&str> =
+            library.labels().flat_map(|(_, label)| [label.kind.as_str(), &label.role]).collect();
         let hint = "A kind is symbol, article, tutorial, guide, or a role such as class.";
         Err(unknown("kind", kind, closest(kind, known, 3), hint))
     }
 
     pub fn narrows(&self) -> bool {
-        !self.frameworks.is_empty() || !self.classes.is_empty()
+        !self.frameworks.is_empty() || self.labels.is_some()
     }
 
-    pub fn allows(&self, index: &Index, id: Id) -> bool {
-        let entry = index.catalog.entry(id);
-        (self.frameworks.is_empty() || self.frameworks.contains(&entry.framework))
-            && self.classes.get(usize::from(entry.class)).is_none_or(|&allowed| allowed)
+    pub fn allows(&self, library: &Library, id: PageId) -> bool {
+        (self.frameworks.is_empty() || self.frameworks.contains(&library.framework_id(id)))
+            && self.labels.as_ref().is_none_or(|labels| labels.contains(&library.label_id(id)))
     }
 
-    pub fn rules_out(&self, index: &Index, id: Id) -> bool {
-        !self.target.is_none() && self.target.fit(index.catalog.support(id)).is_unavailable()
+    pub fn rules_out(&self, library: &Library, id: PageId) -> bool {
+        !self.target.is_none() && self.target.usability(library.availability(id)).is_unavailable()
     }
 }
 

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     Query,
     filter::{Filter, is_kind},
-    hit::{Hit, Source},
-    snippet::Snipper,
+    hit::{self, Engine, Hit},
+    snippet::{self, Snipper},
 };
 use crate::{
     error::Result,
+    index::library::Library,
     model::uri::{self, Uri},
-    query::Snapshot,
+    sources::xcode_asset,
     text::{fold, one_line},
 };
 
@@ -33,7 +34,7 @@ pub struct Fragment {
 }
 
 /// One hit for each page, in Xcode's order. `local` supplies what the corpus knows of them.
-pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Snapshot, &Filter)>) -> Result<Vec<Hit>> {
+pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Library, &Filter)>) -> Result<Vec<Hit>> {
     let mut hits: Vec<Hit> = Vec::new();
     let page_of = |fragment: &Fragment| {
         Uri::parse(&fragment.uri).map_or_else(|| fragment.uri.clone(), |uri| uri.path().to_owned())
@@ -43,17 +44,19 @@ pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Snapsh
         if page.is_empty() || pages[..at].iter().any(|earlier| earlier.eq_ignore_ascii_case(page)) {
             continue;
         }
-        let texts: Vec<&str> = fragments
+        let texts: Vec<String> = fragments
             .iter()
             .zip(&pages)
             .filter(|(_, other)| *other == page)
-            .map(|(one, _)| one.contents.as_str())
+            .map(|(one, _)| xcode_asset::fragment_text(&one.contents, &one.title))
             .collect();
-        let known = local
-            .and_then(|(snapshot, filter)| Some((snapshot, filter, snapshot.locate(&Uri::parse(&fragment.uri)?)?)));
+        let known = match local.zip(Uri::parse(&fragment.uri)) {
+            Some(((library, filter), uri)) => library.locate(&uri)?.map(|id| (library, filter, id)),
+            None => None,
+        };
         let mut hit = match known {
-            Some((snapshot, filter, id)) if !filter.allows(&snapshot.index, id) => continue,
-            Some((snapshot, _, id)) => snapshot.hit(id, &Snipper::default(), &query.target, query.full_text)?,
+            Some((library, filter, id)) if !filter.allows(library, id) => continue,
+            Some((library, _, id)) => hit::hit(library, id, &Snipper::default(), &query.target, query.full_text)?,
             None if passes_filters(fragment, page, query, local) => unknown_page(fragment, page, &texts, query),
             None => continue,
         };
@@ -62,26 +65,26 @@ pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Snapsh
             .find(|text| text.len() >= STUB_BYTES)
             .filter(|_| hit.snippet.trim().is_empty() || fragment.uri.contains('#'))
         {
-            hit.snippet = format!("{} {}", hit.snippet, one_line(text, 400));
+            hit.snippet = format!("{} {}", hit.snippet, one_line(&snippet::opening(text), 400));
         }
-        hits.push(Hit { score: fragment.score, source: Source::Bridge, ..hit });
+        hits.push(Hit { score: fragment.score, source: Engine::Bridge, ..hit });
     }
     hits.sort_by_key(|hit| hit.unavailable.is_some());
     Ok(hits)
 }
 
-fn passes_filters(fragment: &Fragment, page: &str, query: &Query, local: Option<(&Snapshot, &Filter)>) -> bool {
+fn passes_filters(fragment: &Fragment, page: &str, query: &Query, local: Option<(&Library, &Filter)>) -> bool {
     let module = fold(uri::module(page));
     let in_framework = query.frameworks.iter().any(|name| fold(name) == module)
-        || local.is_some_and(|(snapshot, filter)| {
-            snapshot.index.frameworks_named(&module).iter().any(|at| filter.frameworks.contains(at))
+        || local.is_some_and(|(library, filter)| {
+            library.frameworks_named(&module).iter().any(|at| filter.frameworks.contains(at))
         });
     // Xcode before 26.6 gives no kind, and a hit is not dropped on a guess.
     let of_kind = fragment.kind.as_ref().is_none_or(|kind| query.kinds.iter().any(|wanted| is_kind(wanted, kind, "")));
     (query.frameworks.is_empty() || in_framework) && (query.kinds.is_empty() || of_kind)
 }
 
-fn unknown_page(fragment: &Fragment, page: &str, texts: &[&str], query: &Query) -> Hit {
+fn unknown_page(fragment: &Fragment, page: &str, texts: &[String], query: &Query) -> Hit {
     let is_section = fragment.uri.contains('#');
     let title =
         fragment.title.rsplit_once(": ").filter(|_| is_section).map_or(fragment.title.as_str(), |(page, _)| page);
@@ -91,7 +94,7 @@ fn unknown_page(fragment: &Fragment, page: &str, texts: &[&str], query: &Query) 
         framework: uri::module(page).to_owned(),
         kind: fragment.kind.clone().unwrap_or_default(),
         snippet: if texts.iter().all(|text| text.len() < STUB_BYTES) {
-            fragment.contents.clone()
+            snippet::opening(&texts[0])
         } else {
             String::new()
         },
@@ -111,7 +114,7 @@ pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
         match fused.iter_mut().find(|same| same.uri == hit.uri) {
             Some(same) => {
                 same.score += share(place);
-                same.source = Source::Hybrid;
+                same.source = Engine::Hybrid;
             }
             None => fused.push(Hit { score: share(place), ..hit }),
         }
@@ -146,6 +149,6 @@ mod tests {
         let fused = fuse(hits("mine a b c d e f"), hits("theirs a b c d e f"));
         let first_five: Vec<&str> = fused[..5].iter().map(|hit| hit.uri.as_str()).collect();
         assert_eq!(first_five, ["a", "b", "c", "mine", "theirs"]);
-        assert_eq!(fused[0].source, Source::Hybrid);
+        assert_eq!(fused[0].source, Engine::Hybrid);
     }
 }

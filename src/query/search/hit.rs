@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::snippet::Snipper;
 use crate::{
     error::Result,
-    index::catalog::entry::Id,
+    index::library::{Library, PageId},
     model::target::Target,
-    query::Snapshot,
     text::{char_offset, one_line},
 };
 
@@ -42,9 +41,10 @@ impl Mode {
     }
 }
 
+// Which search found a hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum Engine {
     #[default]
     Local,
     Bridge,
@@ -58,7 +58,7 @@ pub struct Hit {
     pub framework: String,
     pub kind: String,
     pub score: f64,
-    pub source: Source,
+    pub source: Engine,
     /// Why the target cannot use it: `needs iOS 16`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unavailable: Option<String>,
@@ -87,29 +87,27 @@ pub struct Results {
     pub documents: Vec<Hit>,
 }
 
-impl Snapshot {
-    /// `entry` is a page, or the section of one that matched.
-    pub fn hit(&self, entry: Id, snipper: &Snipper, target: &Target, full_text: bool) -> Result<Hit> {
-        let id = self.index.catalog.page(entry);
-        let page = self.row(id)?;
-        let section = (entry != id).then(|| self.row(entry)).transpose()?;
-        let support = self.index.catalog.support(id);
-        let [summary, answer] =
-            snipper.snippet(&page, section.as_ref().unwrap_or(&page), support.deprecated_everywhere());
-        let snippet = [one_line(summary, MAX_SNIPPET_BYTES * 2 / 3), one_line(answer, MAX_SNIPPET_BYTES)].join(" ");
-        Ok(Hit {
-            unavailable: target.fit(support).shortfall(),
-            declaration: page.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
-            availability: page.availability(),
-            snippet,
-            contents: if full_text { Some(page.whole_text(&self.corpus.sections(&page)?)) } else { None },
-            title: page.title,
-            uri: page.uri,
-            framework: page.framework,
-            kind: page.kind,
-            ..Hit::default()
-        })
-    }
+/// `entry` is a page, or the section of one that matched.
+pub fn hit(library: &Library, entry: PageId, snipper: &Snipper, target: &Target, full_text: bool) -> Result<Hit> {
+    let id = library.page(entry);
+    let page = library.load(id)?;
+    let section = (entry != id).then(|| library.load(entry)).transpose()?;
+    let availability = library.availability(id);
+    let [summary, answer] =
+        snipper.snippet(&page, section.as_ref().unwrap_or(&page), availability.deprecated_everywhere());
+    let snippet = [one_line(&summary, MAX_SNIPPET_BYTES * 2 / 3), one_line(&answer, MAX_SNIPPET_BYTES)].join(" ");
+    Ok(Hit {
+        unavailable: target.usability(availability).shortfall(),
+        declaration: page.declaration().map(|code| brief_declaration(code, MAX_DECLARATION_BYTES)),
+        availability: page.availability(),
+        snippet,
+        contents: if full_text { Some(page.whole_text(&library.sections(id, &page)?)) } else { None },
+        title: page.title,
+        uri: page.uri,
+        framework: page.framework,
+        kind: page.label.kind,
+        ..Hit::default()
+    })
 }
 
 /// On one line. A macro's roles are cut before its name and parameters are.

@@ -1,4 +1,4 @@
-//! A search of the local index: the pages that the query names, then those that its words find.
+//! A search of the local library: the pages that the query names, then those that its words find.
 
 pub mod filter;
 pub mod fusion;
@@ -6,6 +6,8 @@ pub mod hit;
 pub mod picks;
 pub mod rank;
 pub mod snippet;
+#[cfg(test)]
+mod tests;
 pub mod weights;
 
 use self::{
@@ -15,23 +17,43 @@ use self::{
     rank::{Candidate, QueryTerm, Ranking},
     snippet::Snipper,
 };
-use super::Snapshot;
 use crate::{
     error::{Error, Result},
     index::{
-        catalog::entry::{Id, Shape},
-        fulltext::words,
+        fulltext::{self, words},
+        library::{Library, PageId},
     },
-    model::target::Target,
-    resolve::{Match, Resolver, reading::Reading},
+    model::{kind::Kind, target::Target},
+    resolve::{
+        Match,
+        reading::{self, Reading},
+    },
     text::fold,
 };
 
 const MAX_QUERY_BYTES: usize = 32 << 10;
+/// Up to [`CLOSE_NAMESAKES`] that are scored within this of the likeliest come straight after it.
+const NEARLY_AS_LIKELY: f32 = 2.0;
+const CLOSE_NAMESAKES: usize = 2;
 /// A namesake this far below the likeliest comes after the pages that speak of the name.
 const UNLIKELY: f32 = 7.0;
 /// A type whose name is in more pages than this, such as `Data`, is followed by its members and not by those pages.
 const EVERYDAY_PAGES: u32 = 10_000;
+
+/// The `score` that a reply shows for each way in which a hit was found.
+mod shown {
+    pub const NAMED: f32 = 1.0;
+    pub const GUESSED: f32 = 0.5;
+    pub const BEST_RANKED: f32 = 0.8;
+    /// A ranked hit's score falls by a factor of e for each this many points behind the best.
+    pub const FALLOFF: f32 = 5.0;
+    pub const CLOSE_NAMESAKE: f32 = 0.8;
+    pub const RELATED: f32 = 0.7;
+    pub const NAMESAKE: f32 = 0.6;
+    pub const FRAMEWORK_MEMBER: f32 = 0.5;
+    pub const ABOUT_THE_NAME: f32 = 0.4;
+    pub const UNLIKELY_NAMESAKE: f32 = 0.3;
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -70,113 +92,118 @@ impl Plan {
     pub fn note(&self) -> Option<String> {
         let names: Vec<String> = self.reading.missing.iter().take(3).map(|name| format!("`{name}`")).collect();
         (!names.is_empty()).then(|| {
-            format!("No page in this documentation is named {}. The hits are other pages.", names.join(" or "))
+            let hits = if self.reading.may_be_inherited {
+ "It may be inherited, as the type's supertypes are not listed; the hits are its namesakes on other types."
+} else { "The hits are other pages." };
+format!("No page in this documentation is named {}. {hits}", names.join(" or "))
         })
     }
 }
 
-impl Snapshot {
-    pub fn plan(&self, query: &Query) -> Result<Plan> {
-        let filter = Filter::new(&self.index, &query.frameworks, &query.kinds, query.target.clone())?;
-        let mut resolver = Resolver { exhaustive: filter.narrows(), ..Resolver::new(self) };
-        Ok(Plan { reading: resolver.read(&query.text), filter })
-    }
+pub fn plan(library: &Library, query: &Query) -> Result<Plan> {
+    let filter = Filter::new(library, &query.frameworks, &query.kinds, query.target.clone())?;
+    Ok(Plan { reading: reading::read(library, &query.text, filter.narrows())?, filter })
+}
 
-    /// The scored candidates for a question, as a search would rank them.
-    pub fn candidates(&self, query: &Query, plan: &Plan, terms: &[QueryTerm]) -> Vec<Candidate> {
-        // A lone letter means nothing to the model.
-        let question = Some(query.text.as_str()).filter(|text| !plan.reading.is_lookup && text.trim().len() > 1);
-        Ranking { snapshot: self, reading: &plan.reading, filter: &plan.filter, terms, question, limit: query.limit }
-            .run()
-    }
+/// The scored candidates for a question, as a search would rank them.
+pub fn candidates(library: &Library, query: &Query, plan: &Plan, terms: &[QueryTerm]) -> Vec<Candidate> {
+    // A lone letter means nothing to the model.
+    let question = Some(query.text.as_str()).filter(|text| !plan.reading.is_lookup && text.trim().len() > 1);
+    Ranking { library, reading: &plan.reading, filter: &plan.filter, terms, question, limit: query.limit }.run()
+}
 
-    pub fn answer(&self, query: &Query, plan: &Plan) -> Result<Results> {
-        let (documents, index_documents) = (self.search(query, plan)?, self.index.manifest.documents);
-        Ok(Results { note: plan.note(), mode: Mode::Offline, index_documents, documents, ..Results::default() })
-    }
+pub fn answer(library: &Library, query: &Query, plan: &Plan) -> Result<Results> {
+    let (documents, index_documents) = (hits(library, query, plan)?, library.documents());
+    Ok(Results { note: plan.note(), mode: Mode::Offline, index_documents, documents, ..Results::default() })
+}
 
-    pub fn search(&self, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
-        let Plan { reading, filter } = plan;
-        let mut picks = Picks::new(self, filter, query.limit);
-        let confidence = if reading.missing.is_empty() { 1.0 } else { 0.5 };
-        reading.names.iter().for_each(|matches| picks.add_first(matches, confidence));
-        let mut snipper = Snipper::default();
-        if reading.only_names {
-            self.fill_name_search(query, reading, &mut picks);
-        } else {
-            let terms = rank::terms(&self.index, &query.text, reading.is_lookup);
-            let candidates = self.candidates(query, plan, &terms);
-            let top = candidates.first().map_or(0.0, |best| best.score);
-            for found in &candidates {
-                picks.add(found.entry, 0.8 * ((found.score - top) / 5.0).exp(), false);
-            }
-            snipper = Snipper::new(&terms);
+pub fn hits(library: &Library, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
+    let Plan { reading, filter } = plan;
+    let mut picks = Picks::new(library, filter, query.limit);
+    let confidence = if reading.missing.is_empty() { shown::NAMED } else { shown::GUESSED };
+    reading.names.iter().for_each(|matches| picks.add_first(matches, confidence));
+    let mut snipper = Snipper::default();
+    if reading.only_names {
+        fill_name_search(library, query, reading, &mut picks);
+    } else {
+        let terms = rank::terms(library, &query.text, reading.is_lookup);
+        let candidates = candidates(library, query, plan, &terms);
+        let top = candidates.first().map_or(0.0, |best| best.score);
+        for found in &candidates {
+            picks.add(found.entry, shown::BEST_RANKED * ((found.score - top) / shown::FALLOFF).exp(), false);
         }
-        let mut ceiling = 1.0f32;
-        let hit = |pick: &Pick| {
-            ceiling = ceiling.min(pick.score);
-            let score = (f64::from(ceiling) * 1000.0).round() / 1000.0;
-            Ok(Hit {
-                score,
-                is_named: pick.is_named,
-                ..self.hit(pick.entry, &snipper, &filter.target, query.full_text)?
-            })
-        };
-        picks.finish().iter().take(query.limit).map(hit).collect()
+        snipper = Snipper::new(&terms);
     }
+    let mut ceiling = 1.0f32;
+    let hit = |pick: &Pick| {
+        ceiling = ceiling.min(pick.score);
+        let score = (f64::from(ceiling) * 1000.0).round() / 1000.0;
+        Ok(Hit {
+            score,
+            is_named: pick.is_named,
+            ..hit::hit(library, pick.entry, &snipper, &filter.target, query.full_text)?
+        })
+    };
+    picks.finish().iter().take(query.limit).map(hit).collect()
+}
 
-    /// Fills a name search: likely namesakes, related pages, pages that speak of the name, then the rest.
-    fn fill_name_search(&self, query: &Query, reading: &Reading, picks: &mut Picks) {
-        let (catalog, names) = (&self.index.catalog, &reading.names[..]);
-        if let [only] = names {
-            picks.add_overloads(only);
-        }
-        picks.add_namesakes(names, 2.0, 2, 0.8);
-        picks.fill(reading.related.iter().copied(), 0.7);
-        let is_prefix = query.text.ends_with('*');
-        let share = if is_prefix { query.limit } else { query.limit.div_ceil(2 * names.len().max(1)) };
-        picks.add_namesakes(names, UNLIKELY, share, 0.6);
-        let first = names.first().map(|matches| matches[0].id);
-        if let Some(root) = first.filter(|&id| catalog.entry(id).shape() == Shape::Framework) {
-            picks.add_main_members(root, 0.5);
-        }
-        if !picks.is_full() {
-            let terms = self.terms_of_names(query, reading, picks.filter);
-            let is_everyday_word = matches!(&terms[..], [term] if term.postings.documents > EVERYDAY_PAGES);
-            match first.filter(|&id| is_everyday_word && catalog.entry(id).members > 0 && !picks.filter.narrows()) {
-                Some(owner) => picks.add_main_members(owner, 0.4),
-                None => picks.fill(self.pages_about(first, &terms, picks.filter, query.limit), 0.4),
-            }
-        }
-        picks.add_namesakes(names, f32::MAX, usize::MAX, 0.3);
+/// Fills a name search: likely namesakes, related pages, pages that speak of the name, then the rest.
+fn fill_name_search(library: &Library, query: &Query, reading: &Reading, picks: &mut Picks) {
+    let (library, names) = (library, &reading.names[..]);
+    if let [only] = names {
+        picks.add_overloads(only);
     }
+    picks.add_namesakes(names, NEARLY_AS_LIKELY, CLOSE_NAMESAKES, shown::CLOSE_NAMESAKE);
+    picks.fill(reading.related.iter().copied(), shown::RELATED);
+    let is_prefix = query.text.ends_with('*');
+    let share = if is_prefix { query.limit } else { query.limit.div_ceil(2 * names.len().max(1)) };
+    picks.add_namesakes(names, UNLIKELY, share, shown::NAMESAKE);
+    let first = names.first().map(|matches| matches[0].id);
+    if let Some(root) = first.filter(|&id| library.kind(id) == Kind::Framework) {
+        picks.add_main_members(root, shown::FRAMEWORK_MEMBER);
+    }
+    if !picks.is_full() {
+        let terms = terms_of_names(library, query, reading, picks.filter);
+        let is_everyday_word = matches!(&terms[..], [term] if term.postings.documents > EVERYDAY_PAGES);
+        match first.filter(|&id| is_everyday_word && library.entry(id).has_members() && !picks.filter.narrows()) {
+            Some(owner) => picks.add_main_members(owner, shown::ABOUT_THE_NAME),
+            None => picks.fill(pages_about(library, first, &terms, picks.filter, query.limit), shown::ABOUT_THE_NAME),
+        }
+    }
+    picks.add_namesakes(names, f32::MAX, usize::MAX, shown::UNLIKELY_NAMESAKE);
+}
 
-    /// The pages with the terms, those near the `named` page first.
-    fn pages_about(&self, named: Option<Id>, terms: &[QueryTerm], filter: &Filter, limit: usize) -> Vec<Id> {
-        let reading = &Reading {
-            is_lookup: true,
-            hinted_types: named.into_iter().collect(),
-            frameworks: named.map(|id| self.index.catalog.entry(id).framework).into_iter().collect(),
-            ..Reading::default()
-        };
-        let ranking = Ranking { snapshot: self, reading, filter, terms, question: None, limit };
-        ranking.run().iter().map(|found| found.entry).collect()
-    }
+/// The pages with the terms, those near the `named` page first.
+fn pages_about(
+    library: &Library,
+    named: Option<PageId>,
+    terms: &[QueryTerm],
+    filter: &Filter,
+    limit: usize,
+) -> Vec<PageId> {
+    let reading = &Reading {
+        is_lookup: true,
+        hinted_types: named.into_iter().collect(),
+        frameworks: named.map(|id| library.framework_id(id)).into_iter().collect(),
+        ..Reading::default()
+    };
+    let ranking = Ranking { library, reading, filter, terms, question: None, limit };
+    ranking.run().iter().map(|found| found.entry).collect()
+}
 
-    /// The names as whole terms, whose lists are short. Where none was found, the query's words.
-    fn terms_of_names(&self, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
-        let catalog = &self.index.catalog;
-        let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(&self.index, found.id));
-        if !reading.names.iter().any(is_found) {
-            return rank::terms(&self.index, &query.text, true);
-        }
-        let term = |id: Id| {
-            // Pages speak of an initializer by its type.
-            let type_made = catalog.owner(id).filter(|_| catalog.entry(id).shape() == Shape::Initializer);
-            let base = catalog.signature(type_made.unwrap_or(id)).base;
-            let text = if words::parts(base).nth(1).is_none() { words::stem(&fold(base)) } else { fold(base) };
-            QueryTerm { postings: self.index.text.postings(&text), text }
-        };
-        reading.names.iter().take(8).map(|matches| term(matches[0].id)).collect()
+/// The names as whole terms, whose lists are short. Where none was found, the query's words.
+fn terms_of_names(library: &Library, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
+    let library = library;
+    let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(library, found.id));
+    if !reading.names.iter().any(is_found) {
+        return rank::terms(library, &query.text, true);
     }
+    let term = |id: PageId| {
+        // Pages speak of an initializer by its type.
+        let type_made = library.owner(id).filter(|_| library.kind(id) == Kind::Initializer);
+        let base = library.signature(type_made.unwrap_or(id)).base;
+        let text = if words::parts(base).nth(1).is_none() { words::stem(&fold(base)) } else { fold(base) };
+        QueryTerm { postings: fulltext::postings(library, &text), text }
+    };
+    reading.names.iter().take(8).map(|matches| term(matches[0].id)).collect()
 }

@@ -1,42 +1,43 @@
 //! A search's results so far, one to a family.
 
-use std::cmp::Reverse;
-
 use super::filter::Filter;
 use crate::{
-    index::catalog::entry::{Id, flag},
-    query::Snapshot,
+    index::{
+        catalog::entry::Flag,
+        library::{Library, PageId},
+    },
     resolve::Match,
 };
 
 const EXTRA_OVERLOADS: usize = 2;
+const OVERLOAD_SCORE: f32 = 0.9;
 /// Overloads scored within this of each other differ in their priors, not in how their labels fit.
 const EQUAL_FIT: f32 = 1.9;
 
 pub struct Picks<'a> {
-    snapshot: &'a Snapshot,
+    library: &'a Library,
     pub filter: &'a Filter,
     picks: Vec<Pick>,
     room: usize,
 }
 
 pub struct Pick {
-    pub entry: Id,
+    pub entry: PageId,
     pub score: f32,
     pub is_named: bool,
 }
 
 impl<'a> Picks<'a> {
-    pub fn new(snapshot: &'a Snapshot, filter: &'a Filter, limit: usize) -> Self {
+    pub fn new(library: &'a Library, filter: &'a Filter, limit: usize) -> Self {
         // With a target, what it cannot use sinks, so more is gathered than is shown.
         let room = if filter.target.is_none() { limit } else { 4 * limit + 100 };
-        Self { snapshot, filter, picks: Vec::new(), room }
+        Self { library, filter, picks: Vec::new(), room }
     }
 
     /// In order, with what the target cannot use last, unless the query names it.
     pub fn finish(mut self) -> Vec<Pick> {
-        let index = &*self.snapshot.index;
-        self.picks.sort_by_key(|pick| !pick.is_named && self.filter.rules_out(index, index.catalog.page(pick.entry)));
+        let library = self.library;
+        self.picks.sort_by_key(|pick| !pick.is_named && self.filter.rules_out(library, library.page(pick.entry)));
         self.picks
     }
 
@@ -44,15 +45,14 @@ impl<'a> Picks<'a> {
         self.picks.len() >= self.room
     }
 
-    pub fn add(&mut self, entry: Id, score: f32, is_named: bool) -> bool {
-        let catalog = &self.snapshot.index.catalog;
-        let (new, page) = (catalog.entry(entry), catalog.page(entry));
+    pub fn add(&mut self, entry: PageId, score: f32, is_named: bool) -> bool {
+        let library = self.library;
+        let page = library.page(entry);
+        let is_copy = library.entry(page).has(Flag::InheritedCopy);
         let repeats = |pick: &Pick| {
-            let old = catalog.entry(pick.entry);
-            old.family == new.family || new.has(flag::COPY) && old.name == new.name
+            library.family(pick.entry) == library.family(entry) || is_copy && library.are_namesakes(pick.entry, page)
         };
-        let is_new =
-            !self.is_full() && self.filter.allows(&self.snapshot.index, page) && !self.picks.iter().any(repeats);
+        let is_new = !self.is_full() && self.filter.allows(self.library, page) && !self.picks.iter().any(repeats);
         if is_new {
             self.picks.push(Pick { entry, score, is_named });
         }
@@ -60,7 +60,7 @@ impl<'a> Picks<'a> {
     }
 
     /// Adds pages that the query does not name, while there is room.
-    pub fn fill(&mut self, entries: impl IntoIterator<Item = Id>, score: f32) {
+    pub fn fill(&mut self, entries: impl IntoIterator<Item = PageId>, score: f32) {
         for entry in entries {
             if self.is_full() {
                 break;
@@ -82,34 +82,33 @@ impl<'a> Picks<'a> {
         }
     }
 
-    pub fn add_main_members(&mut self, owner: Id, score: f32) {
-        let catalog = &self.snapshot.index.catalog;
-        let mut members = catalog.members(owner).to_vec();
-        members.retain(|&id| catalog.entry(id).shape().is_page() && !catalog.entry(id).has(flag::COPY));
-        members.sort_by_cached_key(|&id| Reverse(catalog.entry(id).prior));
+    pub fn add_main_members(&mut self, owner: PageId, score: f32) {
+        let library = self.library;
+        let mut members = library.members(owner).collect::<Vec<_>>();
+        members.retain(|&id| library.kind(id).is_page() && !library.entry(id).has(Flag::InheritedCopy));
+        members.sort_by(|&a, &b| library.entry(b).prior().total_cmp(&library.entry(a).prior()));
         self.fill(members, score);
     }
 
     /// The likeliest page of a name; among overloads that fit it equally, one that the target can use.
     pub fn add_first(&mut self, matches: &[Match], score: f32) {
-        let index = &*self.snapshot.index;
-        let Some(first) = matches.iter().find(|found| self.filter.allows(index, found.id)) else { return };
+        let library = self.library;
+        let Some(first) = matches.iter().find(|found| self.filter.allows(library, found.id)) else { return };
         let is_overload = |other: &&Match| {
-            index.catalog.entry(other.id).family == index.catalog.entry(first.id).family
-                && other.score > first.score - EQUAL_FIT
+            library.family(other.id) == library.family(first.id) && other.score > first.score - EQUAL_FIT
         };
-        let usable = matches.iter().filter(is_overload).find(|found| !self.filter.rules_out(index, found.id));
+        let usable = matches.iter().filter(is_overload).find(|found| !self.filter.rules_out(library, found.id));
         self.add(usable.unwrap_or(first).id, score, true);
     }
 
     pub fn add_overloads(&mut self, matches: &[Match]) {
-        let catalog = &self.snapshot.index.catalog;
-        let Some(family) = self.picks.first().map(|first| catalog.entry(first.entry).family) else { return };
+        let library = self.library;
+        let Some(family) = self.picks.first().map(|first| library.family(first.entry)) else { return };
         let mut added = 0;
-        for found in matches.iter().take(50).filter(|found| catalog.entry(found.id).family == family) {
-            let is_shown = self.picks.iter().any(|pick| catalog.title(pick.entry) == catalog.title(found.id));
-            if !is_shown && added < EXTRA_OVERLOADS && self.filter.allows(&self.snapshot.index, found.id) {
-                self.picks.push(Pick { entry: found.id, score: 0.9, is_named: false });
+        for found in matches.iter().take(50).filter(|found| library.family(found.id) == family) {
+            let is_shown = self.picks.iter().any(|pick| library.title(pick.entry) == library.title(found.id));
+            if !is_shown && added < EXTRA_OVERLOADS && self.filter.allows(self.library, found.id) {
+                self.picks.push(Pick { entry: found.id, score: OVERLOAD_SCORE, is_named: false });
                 added += 1;
             }
         }
