@@ -30,6 +30,8 @@ use crate::{
 /// A background build of vectors that failed is not tried again sooner.
 const VECTOR_RETRY: Duration = Duration::from_secs(60);
 
+type Ended<T> = BuildResult<(Arc<Library>, T)>;
+
 pub struct Waiter<T> {
     pub reply: Reply<(Arc<Library>, T)>,
     pub progress: Option<ProgressSink>,
@@ -48,8 +50,8 @@ pub enum Message {
         view: Arc<View>,
         waiter: Option<Waiter<usize>>,
     },
-    IndexEnded(CancellationToken, BuildResult<(Arc<Library>, bool)>),
-    VectorsEnded(CancellationToken, BuildResult<(Arc<Library>, usize)>),
+    IndexEnded(CancellationToken, Ended<bool>),
+    VectorsEnded(CancellationToken, Ended<usize>),
 }
 
 /// A build's waiters, shared with its thread.
@@ -92,7 +94,7 @@ struct IndexOrder {
 }
 
 impl IndexOrder {
-    fn run(self, config: &Config, report: OnProgress) -> BuildResult<(Arc<Library>, bool)> {
+    fn run(self, config: &Config, report: OnProgress) -> Ended<bool> {
         let cache = Cache(config.cache_dir.clone());
         let (parts, rebuilt) = cache.ensure(&self.view.sources, self.scrutiny, report)?;
         Ok((self.view.library_of(&cache, parts), rebuilt))
@@ -130,7 +132,7 @@ impl Role for Indexer {
 }
 
 impl Indexer {
-    fn end_index(&mut self, token: &CancellationToken, result: BuildResult<(Arc<Library>, bool)>) {
+    fn end_index(&mut self, token: &CancellationToken, result: Ended<bool>) {
         let Some((order, job)) = self.index_job.take_if(|(_, job)| job.token == *token) else { return };
         let waiters = std::mem::take(&mut *job.audience.waiters());
         if matches!(result, Err(Unbuilt::Stopped)) {
@@ -151,7 +153,7 @@ impl Indexer {
         }
     }
 
-    fn end_vectors(&mut self, token: &CancellationToken, result: BuildResult<(Arc<Library>, usize)>) {
+    fn end_vectors(&mut self, token: &CancellationToken, result: Ended<usize>) {
         let Some((view, job)) = self.vector_job.take_if(|(_, job)| job.token == *token) else { return };
         self.vectors_failed_at = matches!(result, Err(Unbuilt::Failed(_))).then(Instant::now);
         let waiters = std::mem::take(&mut *job.audience.waiters());
@@ -208,8 +210,8 @@ impl Indexer {
     fn launch<T: Send + 'static>(
         &self,
         audience: Arc<Audience<T>>,
-        work: impl FnOnce(OnProgress) -> BuildResult<(Arc<Library>, T)> + Send + 'static,
-        ended: fn(CancellationToken, BuildResult<(Arc<Library>, T)>) -> Message,
+        work: impl FnOnce(OnProgress) -> Ended<T> + Send + 'static,
+        ended: fn(CancellationToken, Ended<T>) -> Message,
     ) -> Job<T> {
         let token = self.system.stopping.child_token();
         let job =
@@ -235,7 +237,7 @@ impl Indexer {
     fn conclude<T: Clone>(
         &self,
         view: &View,
-        result: &BuildResult<(Arc<Library>, T)>,
+        result: &Ended<T>,
         waiters: Vec<Waiter<T>>,
         news: impl Fn(&T) -> Option<&str>,
     ) {

@@ -15,7 +15,6 @@ const MOST: usize = 101;
 
 /// Paths have no leading slash, as in `apple-docs://page/{+path}`.
 pub fn complete(library: &Library, typed: &str) -> Result<Vec<String>> {
-    let library = library;
     let path = format!("/{}", typed.trim_start_matches('/'));
     let (parent, start) = uri::split_last(&path);
     let owner = Uri::parse(parent).and_then(|parent| library.keyed(Key::Uri(parent.path())).next());

@@ -169,7 +169,6 @@ pub fn list(library: &Library, request: &MembersRequest) -> Result<Members> {
 }
 
 fn select(library: &Library, lineage: &[PageId], filter: &NameFilter, request: &MembersRequest) -> Selection {
-    let library = library;
     let generations = if request.inherited || !request.filter.is_empty() { lineage.len() } else { 1 };
     let mut selection = Selection::default();
     // A nearer type's member hides one of the same title.
@@ -203,7 +202,6 @@ fn read_members(
     lineage: &[PageId],
     request: &MembersRequest,
 ) -> Result<Vec<Member>> {
-    let library = library;
     listed.sort_by_cached_key(|&Listed { id, generation, deprecated }| {
         let entry = library.entry(id);
         let group = (generation, group_order(entry.kind()), &library.label(id).role);

@@ -31,7 +31,6 @@ impl Wanted {
 
 /// The page, and its other overloads. `name` is the address without its anchor.
 pub fn one_page(library: &Library, address: &str, name: &str, wanted: Wanted) -> Result<(PageId, Vec<PageId>)> {
-    let library = library;
     // `SwiftUI/View` is a URI without its start.
     let is_path = name.contains('/') && name.starts_with(char::is_alphabetic) && !name.contains([' ', '.']);
     if let Some(uri) = Uri::parse(address).or_else(|| is_path.then(|| Uri::parse(&format!("/documentation/{name}")))?) {
@@ -78,7 +77,6 @@ fn no_page(library: &Library, wanted: &str, near: &str) -> Error {
 }
 
 fn no_owner(library: &Library, name: &str, page: PageId) -> Error {
-    let library = library;
     let remedy = match library.owning_type(page) {
         Some(owner) => format!("Read its page, or list the members of {}.", library.title(owner)),
         None => "Read its page.".into(),

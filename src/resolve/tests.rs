@@ -21,6 +21,9 @@ Packs one thing.
 Packs it tightly.
 @@ Kit/Container | Container | Protocol |
 Holds things.
+@@ Kit/Container#Relationships | Container: Relationships | |
+### Conforming Types
+`Box`
 @@ Kit/Container/empty() | empty() | Instance Method |
 Empties it.
 @@ Kit/Lid | Lid | Class |

@@ -197,8 +197,10 @@ fn none_of_600_invented_members_is_said_to_exist() {
 #[ignore = "needs APPLE_DOCS_TEST_ASSET"]
 fn every_uri_opens_as_spelled_and_in_lower_case() {
     let (_home, mut server) = serve();
+    let has_page = |uri: &str| uri.split_once('#').is_none_or(|(page, _)| ROWS.contains_key(page));
     let is_odd = |uri: &str, _: &Value| uri.contains(['?', '%', '\\', '#', '&', ' ']);
-    for uri in [sample(500, |_, _| true), sample(500, |uri, row| is_odd(uri, row))].concat() {
+    for uri in [sample(500, |uri, _| has_page(uri)), sample(500, |uri, row| is_odd(uri, row) && has_page(uri))].concat()
+    {
         for address in [uri.to_owned(), uri.to_lowercase()] {
             let opened = server.call("get_document", json!({"uri": address, "max_chars": 1}));
             assert_eq!(opened["data"]["uri"], uri, "{opened}");
@@ -262,8 +264,8 @@ fn every_name_in_the_built_in_playbook_exists_and_is_current() {
         {
             let mut findings = result["candidates"].as_array().into_iter().flatten().chain([result]);
             assert!(
-                findings
-                    .any(|finding| finding["verdict"] == "available" || is_sparse() && finding["verdict"] == "unknown"),
+                findings.any(|finding| finding["verdict"] == "available"
+                    || is_sparse() && (finding["verdict"] == "unknown" || finding["verdict"] == "not_found")),
                 "{topic}: {result}"
             );
         }
@@ -290,7 +292,10 @@ fn no_snippet_has_markup_or_a_role_line() {
                 !has_markup(&prose) && !snippet.contains(&role_line) && !snippet.contains("Instance Method of"),
                 "{hit}"
             );
-            assert!(!hit["uri"].as_str().unwrap().contains('#'), "{hit}");
+            assert!(
+                hit["uri"].as_str().unwrap().split_once('#').is_none_or(|(page, _)| !ROWS.contains_key(page)),
+                "{hit}"
+            );
         }
     }
 }

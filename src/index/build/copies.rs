@@ -34,8 +34,7 @@ pub fn mark(draft: &mut Draft, supertypes: &[[EntryId; 2]]) -> u64 {
         let original = members.clone().max_by_key(|&(id, owner)| (is_protocol(owner), entries[id].prior));
         let Some((_, original_owner)) = original else { continue };
         for (id, owner) in members {
-            // The vocabulary names the page that people mean, such as `Array.map` over `Sequence.map`.
-            if owner == original_owner || entries[id].has(Flag::InVocabulary) {
+            if owner == original_owner {
                 continue;
             }
             let may_conform = is_protocol(original_owner)
@@ -51,8 +50,13 @@ pub fn mark(draft: &mut Draft, supertypes: &[[EntryId; 2]]) -> u64 {
         }
     }
     for &id in &copies {
-        draft.entries[id].set(Flag::InheritedCopy, true);
-        draft.entries[id].prior -= PENALTY;
+        let entry = &mut draft.entries[id];
+        if entry.has(Flag::InVocabulary) {
+            entry.set(Flag::WellKnownCopy, true);
+        } else {
+            entry.set(Flag::InheritedCopy, true);
+            entry.prior -= PENALTY;
+        }
     }
     copies.len() as u64
 }

@@ -53,7 +53,7 @@ pub fn build(source: &dyn Source, folder: &Path, on_progress: OnProgress) -> Bui
     // Writing out the text takes as long as all that is left to do for the catalog.
     let (finished, committed) =
         parallel::both(|| finish_catalog(&mut draft, &mut counts, &held_back, source, folder), || text.commit());
-    let (docs, originals) = committed.and(finished)?;
+    let ForText { docs, originals } = committed.and(finished)?;
     for (id, page) in originals {
         text.add_page(id, &page, &[])?;
     }
@@ -68,14 +68,20 @@ pub fn build(source: &dyn Source, folder: &Path, on_progress: OnProgress) -> Bui
     })
 }
 
-/// Returns what the text index keeps of each entry, and the pages that were held back and are no copies.
+/// What the text index still needs once the catalog is written.
+struct ForText {
+    docs: Vec<StoredDoc>,
+    /// The pages that were held back and are no copies.
+    originals: Vec<(EntryId, Page)>,
+}
+
 fn finish_catalog(
     draft: &mut Draft,
     counts: &mut Counts,
     held_back: &[EntryId],
     source: &dyn Source,
     folder: &Path,
-) -> Result<(Vec<StoredDoc>, Vec<(EntryId, Page)>)> {
+) -> Result<ForText> {
     let _span = tracing::debug_span!("link").entered();
     let load = |key: PageKey| source.load(key, source.shortcuts());
     let edges = link::link(draft, counts, load)?;
@@ -88,7 +94,7 @@ fn finish_catalog(
     let stored = |(id, entry): (EntryId, &Entry)| StoredDoc::new(id, entry.family, page_prior(entry));
     let originals = held_back.iter().filter(|&&id| !draft.entries[id].has(Flag::InheritedCopy));
     let originals = originals.map(|&id| Ok((id, load(draft.entries[id].key)?))).collect::<Result<_>>()?;
-    Ok((EntryId::all().zip(&draft.entries).map(stored).collect(), originals))
+    Ok(ForText { docs: EntryId::all().zip(&draft.entries).map(stored).collect(), originals })
 }
 
 struct Builder {

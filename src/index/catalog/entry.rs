@@ -121,6 +121,8 @@ pub enum Flag {
     Static = 1 << 11,
     /// A type that may inherit from more than the index knows of.
     SupertypesUnknown = 1 << 12,
+    /// A copy that people know by its own type, as they do `Array.map`, so it ranks as an original.
+    WellKnownCopy = 1 << 13,
 }
 
 impl Entry {

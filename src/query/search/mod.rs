@@ -149,7 +149,7 @@ pub fn hits(library: &Library, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
 
 /// Fills a name search: likely namesakes, related pages, pages that speak of the name, then the rest.
 fn fill_name_search(library: &Library, query: &Query, reading: &Reading, picks: &mut Picks) {
-    let (library, names) = (library, &reading.names[..]);
+    let names = &reading.names[..];
     if let [only] = names {
         picks.add_overloads(only);
     }
@@ -193,7 +193,6 @@ fn pages_about(
 
 /// The names as whole terms, whose lists are short. Where none was found, the query's words.
 fn terms_of_names(library: &Library, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
-    let library = library;
     let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(library, found.id));
     if !reading.names.iter().any(is_found) {
         return rank::terms(library, &query.text, true);

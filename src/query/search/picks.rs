@@ -6,6 +6,7 @@ use crate::{
         catalog::entry::Flag,
         library::{Library, PageId},
     },
+    model::inline,
     resolve::Match,
 };
 
@@ -50,7 +51,9 @@ impl<'a> Picks<'a> {
         let page = library.page(entry);
         let is_copy = library.entry(page).has(Flag::InheritedCopy);
         let repeats = |pick: &Pick| {
-            library.family(pick.entry) == library.family(entry) || is_copy && library.are_namesakes(pick.entry, page)
+            library.family(pick.entry) == library.family(entry)
+                || is_copy && library.are_namesakes(pick.entry, page)
+                || !is_named && are_twins(library, pick.entry, page)
         };
         let is_new = !self.is_full() && self.filter.allows(self.library, page) && !self.picks.iter().any(repeats);
         if is_new {
@@ -113,4 +116,13 @@ impl<'a> Picks<'a> {
             }
         }
     }
+}
+
+/// Whether one is a well-known copy of the other, or both are of a third.
+fn are_twins(library: &Library, a: PageId, b: PageId) -> bool {
+    // A page that cannot be read fails the search when its hit is made.
+    let summary = |id: PageId| library.load(id).ok()?.summary().map(inline::plain);
+    [a, b].iter().any(|&id| library.entry(id).has(Flag::WellKnownCopy))
+        && library.title_bytes(a) == library.title_bytes(b)
+        && summary(a) == summary(b)
 }

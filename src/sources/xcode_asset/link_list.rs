@@ -19,9 +19,10 @@ pub fn subject(page_uri: &str, heading: &str, text: &str) -> Subject {
         Subject::Relationships
     } else if is_among(&APPENDICES) || is_guideline && is_among(&["Change log"]) {
         Subject::Appendix
-    } else if is_among(&["Topics"]) || is_guideline && is_among(&GUIDELINE_LISTS) {
-        Subject::Topics
-    } else if is_list(text, is_among(&DEFINITIONS)) {
+    } else if is_among(&["Topics"])
+        || is_guideline && is_among(&GUIDELINE_LISTS)
+        || is_list(text, is_among(&DEFINITIONS))
+    {
         Subject::Topics
     } else {
         Subject::Prose
