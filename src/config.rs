@@ -22,7 +22,7 @@ pub struct Config {
     pub developer_dir: PathBuf,
     pub guides_dir: PathBuf,
     pub cache_dir: PathBuf,
-    pub model_dir: PathBuf,
+
     pub playbook_dir: PathBuf,
     /// The user named the playbook folder, so its absence is an error.
     pub playbook_required: bool,
@@ -35,8 +35,8 @@ pub struct Config {
 
 impl Config {
     pub fn from_env(sample: bool) -> Self {
-        let ours = |base: Option<PathBuf>| base.unwrap_or_else(env::temp_dir).join("apple-docs-mcp");
-        let cache_dir = path("APPLE_DOCS_CACHE_DIR").unwrap_or_else(|| ours(dirs::cache_dir()));
+        let usual_cache = || dirs::cache_dir().unwrap_or_else(env::temp_dir).join("apple-docs-mcp");
+        let cache_dir = path("APPLE_DOCS_CACHE_DIR").unwrap_or_else(usual_cache);
         let developer_dir = developer_dir();
         let playbook_dir = path("APPLE_DOCS_SWIFT_SKILL");
         Self {
@@ -45,7 +45,7 @@ impl Config {
             guides_dir: path("APPLE_DOCS_GUIDES_DIR").unwrap_or_else(|| developer_dir.join(GUIDES_IN_XCODE)),
             developer_dir,
             cache_dir,
-            model_dir: path("APPLE_DOCS_MODEL_DIR").unwrap_or_else(|| ours(dirs::data_dir()).join("model")),
+
             playbook_required: playbook_dir.is_some(),
             playbook_dir: playbook_dir.unwrap_or_else(|| home().join("Desktop/tools/claude-skills/swift")),
             bridge_command: text("APPLE_DOCS_BRIDGE_COMMAND").unwrap_or_else(|| "/usr/bin/xcrun mcpbridge".into()),

@@ -18,14 +18,6 @@ pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl FnOnce() -> B + Se
     })
 }
 
-/// Runs `work` on each of `threads` threads.
-pub fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(&work)).collect();
-        workers.into_iter().map(join).collect()
-    })
-}
-
 fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,10 +1,9 @@
-//! The indexer actor: owns the running builds and their waiters.
+//! The indexer actor: owns the running build and its waiters.
 
 use std::{
     collections::VecDeque,
     panic::AssertUnwindSafe,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::{Duration, Instant},
 };
 
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -19,54 +18,39 @@ use crate::{
     config::Config,
     error::Error,
     index::{
-        embeddings::vector_build::VectorBuild,
         library::Library,
         progress::{BuildResult, OnProgress, Progress, Unbuilt},
         store::{cache::Cache, shelf::Scrutiny},
     },
-    parallel,
 };
 
-/// A background build of vectors that failed is not tried again sooner.
-const VECTOR_RETRY: Duration = Duration::from_secs(60);
+/// The library, and whether an index of it was rebuilt.
+type Ended = BuildResult<(Arc<Library>, bool)>;
 
-type Ended<T> = BuildResult<(Arc<Library>, T)>;
-
-pub struct Waiter<T> {
-    pub reply: Reply<(Arc<Library>, T)>,
+pub struct Waiter {
+    pub reply: Reply<(Arc<Library>, bool)>,
     pub progress: Option<ProgressSink>,
 }
 
 /// With no waiter, the work is upkeep, and runs to its end.
 pub enum Message {
-    /// The waiter learns whether the index was rebuilt.
-    Index {
-        view: Arc<View>,
-        scrutiny: Scrutiny,
-        waiter: Option<Waiter<bool>>,
-    },
-    /// The waiter learns how many texts were embedded.
-    Vectors {
-        view: Arc<View>,
-        waiter: Option<Waiter<usize>>,
-    },
-    IndexEnded(CancellationToken, Ended<bool>),
-    VectorsEnded(CancellationToken, Ended<usize>),
+    Index { view: Arc<View>, scrutiny: Scrutiny, waiter: Option<Waiter> },
+    Ended(CancellationToken, Ended),
 }
 
 /// A build's waiters, shared with its thread.
-struct Audience<T> {
-    waiters: Mutex<Vec<Waiter<T>>>,
+struct Audience {
+    waiters: Mutex<Vec<Waiter>>,
     /// It goes on when its waiters have left.
     runs_to_its_end: bool,
 }
 
-impl<T> Audience<T> {
-    fn new(waiter: Option<Waiter<T>>, runs_to_its_end: bool) -> Arc<Self> {
+impl Audience {
+    fn new(waiter: Option<Waiter>, runs_to_its_end: bool) -> Arc<Self> {
         Arc::new(Self { runs_to_its_end, waiters: Mutex::new(waiter.into_iter().collect()) })
     }
 
-    fn waiters(&self) -> MutexGuard<'_, Vec<Waiter<T>>> {
+    fn waiters(&self) -> MutexGuard<'_, Vec<Waiter>> {
         self.waiters.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -81,32 +65,30 @@ impl<T> Audience<T> {
     }
 }
 
-struct Job<T> {
-    audience: Arc<Audience<T>>,
+struct Job {
+    audience: Arc<Audience>,
     token: CancellationToken,
     _stops_with_the_actor: DropGuard,
 }
 
 #[derive(Clone)]
-struct IndexOrder {
+struct Order {
     view: Arc<View>,
     scrutiny: Scrutiny,
 }
 
-impl IndexOrder {
-    fn run(self, config: &Config, report: OnProgress) -> Ended<bool> {
+impl Order {
+    fn run(self, config: &Config, report: OnProgress) -> Ended {
         let cache = Cache(config.cache_dir.clone());
         let (parts, rebuilt) = cache.ensure(&self.view.sources, self.scrutiny, report)?;
-        Ok((self.view.library_of(&cache, parts), rebuilt))
+        Ok((Arc::new(Library::new(parts)), rebuilt))
     }
 }
 
 pub struct Indexer {
     system: Arc<System>,
-    index_job: Option<(IndexOrder, Job<bool>)>,
-    queued: VecDeque<(IndexOrder, Option<Waiter<bool>>)>,
-    vector_job: Option<(Arc<View>, Job<usize>)>,
-    vectors_failed_at: Option<Instant>,
+    job: Option<(Order, Job)>,
+    queued: VecDeque<(Order, Option<Waiter>)>,
 }
 
 impl Role for Indexer {
@@ -118,50 +100,37 @@ impl Role for Indexer {
     }
 
     fn start(system: Arc<System>) -> Self {
-        Self { system, index_job: None, queued: VecDeque::new(), vector_job: None, vectors_failed_at: None }
+        Self { system, job: None, queued: VecDeque::new() }
     }
 
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Index { view, scrutiny, waiter } => self.order_index(IndexOrder { view, scrutiny }, waiter),
-            Message::Vectors { view, waiter } => self.order_vectors(view, waiter),
-            Message::IndexEnded(token, result) => self.end_index(&token, result),
-            Message::VectorsEnded(token, result) => self.end_vectors(&token, result),
+            Message::Index { view, scrutiny, waiter } => self.order(Order { view, scrutiny }, waiter),
+
+            Message::Ended(token, result) => self.end(&token, result),
         }
     }
 }
 
 impl Indexer {
-    fn end_index(&mut self, token: &CancellationToken, result: Ended<bool>) {
-        let Some((order, job)) = self.index_job.take_if(|(_, job)| job.token == *token) else { return };
+    fn end(&mut self, token: &CancellationToken, result: Ended) {
+        let Some((order, job)) = self.job.take_if(|(_, job)| job.token == *token) else { return };
         let waiters = std::mem::take(&mut *job.audience.waiters());
         if matches!(result, Err(Unbuilt::Stopped)) {
             // These came just after the last of the others left.
             for waiter in waiters {
-                self.order_index(order.clone(), Some(waiter));
+                self.order(order.clone(), Some(waiter));
             }
         } else {
-            self.conclude(&order.view, &result, waiters, |&rebuilt| rebuilt.then_some("the index is built"));
-        }
-        if let Ok((library, _)) = result {
-            let mut view = order.view;
-            Arc::make_mut(&mut view).library = Some(library);
-            self.order_vectors(view, None);
+            self.conclude(&order.view, &result, waiters);
         }
         for (order, waiter) in std::mem::take(&mut self.queued) {
-            self.order_index(order, waiter);
+            self.order(order, waiter);
         }
     }
 
-    fn end_vectors(&mut self, token: &CancellationToken, result: Ended<usize>) {
-        let Some((view, job)) = self.vector_job.take_if(|(_, job)| job.token == *token) else { return };
-        self.vectors_failed_at = matches!(result, Err(Unbuilt::Failed(_))).then(Instant::now);
-        let waiters = std::mem::take(&mut *job.audience.waiters());
-        self.conclude(&view, &result, waiters, |&embedded| (embedded > 0).then_some("the vectors are built"));
-    }
-
-    fn order_index(&mut self, order: IndexOrder, waiter: Option<Waiter<bool>>) {
-        match &self.index_job {
+    fn order(&mut self, order: Order, waiter: Option<Waiter>) {
+        match &self.job {
             Some((running, job))
                 if running.view.sources.is_same_as(&order.view.sources) && running.scrutiny >= order.scrutiny =>
             {
@@ -174,45 +143,12 @@ impl Indexer {
                 // A client that gives up on a slow first call would otherwise never get an index.
                 let runs_to_its_end = self.system.lifetime == Lifetime::Server
                     && (order.scrutiny != Scrutiny::Rebuild || order.view.library.is_none());
-                self.index_job =
-                    Some((order, self.launch(Audience::new(waiter, runs_to_its_end), work, Message::IndexEnded)));
+                self.job = Some((order, self.launch(Audience::new(waiter, runs_to_its_end), work)));
             }
         }
     }
 
-    fn order_vectors(&mut self, view: Arc<View>, waiter: Option<Waiter<usize>>) {
-        let Some(library) = view.library.clone() else { return };
-        let is_upkeep = waiter.is_none();
-        let is_due = self.system.lifetime == Lifetime::Server
-            && library.vectors.is_none()
-            && view.has_model()
-            && self.vectors_failed_at.is_none_or(|failed| failed.elapsed() > VECTOR_RETRY);
-        if is_upkeep && !is_due {
-            return;
-        }
-        if let Some((_, job)) =
-            self.vector_job.as_ref().filter(|(running, _)| running.sources.is_same_as(&view.sources))
-        {
-            return job.audience.waiters().extend(waiter);
-        }
-        let cache = Cache(self.system.config.cache_dir.clone());
-        let work = move |report: OnProgress| {
-            // In the background, half the cores stay free for searches.
-            let threads = if is_upkeep { (parallel::cores() / 2).max(1) } else { parallel::cores() };
-            let (vectors, embedded) = VectorBuild { cache: &cache, library: &library, threads, report }.ensure()?;
-            let mut library = Library::clone(&library);
-            library.vectors = Some(Arc::new(vectors));
-            Ok((Arc::new(library), embedded))
-        };
-        self.vector_job = Some((view, self.launch(Audience::new(waiter, is_upkeep), work, Message::VectorsEnded)));
-    }
-
-    fn launch<T: Send + 'static>(
-        &self,
-        audience: Arc<Audience<T>>,
-        work: impl FnOnce(OnProgress) -> Ended<T> + Send + 'static,
-        ended: fn(CancellationToken, Ended<T>) -> Message,
-    ) -> Job<T> {
+    fn launch(&self, audience: Arc<Audience>, work: impl FnOnce(OnProgress) -> Ended + Send + 'static) -> Job {
         let token = self.system.stopping.child_token();
         let job =
             Job { audience: audience.clone(), token: token.clone(), _stops_with_the_actor: token.clone().drop_guard() };
@@ -225,7 +161,7 @@ impl Indexer {
                 metrics::count_restart("builder");
                 Err(Error::internal("the build panicked").into())
             });
-            system.indexer.tell(ended(token, result));
+            system.indexer.tell(Message::Ended(token, result));
             if system.lifetime == Lifetime::Server {
                 // An idle allocator would put off handing the build's memory back.
                 mimalloc::collect(true);
@@ -234,18 +170,12 @@ impl Indexer {
         job
     }
 
-    fn conclude<T: Clone>(
-        &self,
-        view: &View,
-        result: &Ended<T>,
-        waiters: Vec<Waiter<T>>,
-        news: impl Fn(&T) -> Option<&str>,
-    ) {
+    fn conclude(&self, view: &View, result: &Ended, waiters: Vec<Waiter>) {
         match result {
-            Ok((library, done)) => {
+            Ok((library, rebuilt)) => {
                 self.system.corpus.tell(corpus::Message::Adopt(view.sources.clone(), library.clone()));
-                if let Some(news) = news(done) {
-                    self.system.announce(Event::Index(news.into()));
+                if *rebuilt {
+                    self.system.announce(Event::Index("the index is built".into()));
                 }
             }
             Err(Unbuilt::Failed(error)) if waiters.is_empty() => {

@@ -48,7 +48,7 @@ pub enum Lifetime {
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// The index, the vectors or the asset changed.
+    /// The index or the asset changed.
     Index(String),
     Bridge {
         state: bridge::State,

@@ -20,7 +20,7 @@ async fn start(folder: &tempfile::TempDir) -> Running {
     let scratch = folder.path().to_owned();
     let config = Config {
         cache_dir: scratch.clone(),
-        model_dir: scratch.clone(),
+
         playbook_dir: scratch,
         playbook_required: false,
         ..Config::from_env(true)

@@ -64,6 +64,9 @@ pub enum Command {
         /// Rank what this deployment target cannot use lower, such as 'iOS 16'
         #[arg(long)]
         target: Option<String>,
+        /// Show the signals by which each hit was ranked
+        #[arg(long)]
+        explain: bool,
     },
     /// Print a page, by its URI, its URL or its name
     #[command(
@@ -131,13 +134,13 @@ pub enum Command {
         #[arg(long, conflicts_with = "bridge")]
         report: bool,
     },
-    /// Build the index, and the vectors where the model is installed
+    /// Build the index
     Index {
         /// Build the index even if it is fresh
         #[arg(long)]
         rebuild: bool,
     },
-    /// Fetch the model, then build the index and the vectors; the only command that uses the network
+    /// Build the index, and name the MCP clients that can be registered
     Setup,
     /// Add this server to an MCP client's configuration
     Register {

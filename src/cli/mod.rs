@@ -7,7 +7,7 @@ mod arguments;
 mod logging;
 mod progress;
 mod register;
-mod setup;
+
 mod terminal;
 
 use std::{
@@ -69,8 +69,8 @@ fn execute(Arguments { command, json, sample, .. }: Arguments) -> Result<u8> {
             clap_complete::generate(shell, &mut Arguments::command(), "apple-docs", &mut script);
             return terminal::print(&String::from_utf8_lossy(&script)).map(|()| 0);
         }
-        Command::Setup => setup::fetch_model(&config.model_dir).map(|()| Request::Build { force: false })?,
-        Command::Search { query, framework, kind, limit, mode, full, target } => Request::Search(Query {
+        Command::Setup => Request::Build { force: false },
+        Command::Search { query, framework, kind, limit, mode, full, target, explain } => Request::Search(Query {
             text: query.join(" "),
             frameworks: split_list(&framework.join("\n")),
             kinds: split_list(&kind.join("\n")),
@@ -78,6 +78,7 @@ fn execute(Arguments { command, json, sample, .. }: Arguments) -> Result<u8> {
             mode,
             full_text: full,
             full_text_chars: None,
+            explain,
             target: config.target_or_default(target)?,
         }),
         Command::Get { address, max_chars, offset, section, find } => {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{
-    embeddings::model::LazyModel,
     library::Library,
     store::{cache::Cache, shelf::Scrutiny},
 };
@@ -15,5 +14,5 @@ pub fn library(texts: &[&'static str]) -> Library {
     let mut sources = Sources::sample();
     sources.all.extend(texts.iter().map(|&text| Arc::new(Sample::of(text)) as Arc<dyn Source>));
     let built = Cache(folder.path().into()).ensure(&sources, Scrutiny::Stamp, &|_| Ok(()));
-    Library::new(built.expect("the fixture is indexed").0, Arc::new(LazyModel::new(folder.path())))
+    Library::new(built.expect("the fixture is indexed").0)
 }

@@ -18,7 +18,7 @@ use super::{
         Catalog, Key,
         entry::{Entry, EntryId, Flag, ID_BITS, NameId},
     },
-    embeddings::{model::LazyModel, vectors::Vectors},
+    embeddings::passages::{Passage, Passages, Sketch},
     fulltext::TextIndex,
     store::manifest::Framework,
 };
@@ -101,13 +101,11 @@ impl Part {
 pub struct Library {
     parts: Vec<Part>,
     framework_names: OnceLock<FxHashMap<String, Vec<FrameworkId>>>,
-    pub vectors: Option<Arc<Vectors>>,
-    pub model: Arc<LazyModel>,
 }
 
 impl Library {
-    pub fn new(parts: Vec<Part>, model: Arc<LazyModel>) -> Self {
-        Self { parts, framework_names: OnceLock::new(), vectors: None, model }
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self { parts, framework_names: OnceLock::new() }
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -135,6 +133,14 @@ impl Library {
         self.parts.iter().map(|part| &part.index.text)
     }
 
+    pub(super) fn passages_by_part(&self) -> impl Iterator<Item = &Passages> {
+        self.parts.iter().map(|part| &part.index.passages)
+    }
+
+    pub fn vector_count(&self) -> usize {
+        self.passages_by_part().map(Passages::vector_count).sum()
+    }
+
     fn catalogs(&self) -> impl Iterator<Item = (usize, &Catalog)> {
         self.parts.iter().map(|part| &part.index.catalog).enumerate()
     }
@@ -154,6 +160,14 @@ impl Library {
     pub fn sections(&self, id: PageId, page: &Page) -> Result<Vec<Page>> {
         let part = &self.parts[id.part()];
         part.source.sections(&page.uri, part.shortcuts())
+    }
+
+    pub fn passages(&self, family: PageId) -> impl Iterator<Item = Passage<'_>> {
+        self.parts[family.part()].index.passages.of(family.entry())
+    }
+
+    pub(super) fn sketches(&self, family: PageId) -> &[Sketch] {
+        self.parts[family.part()].index.passages.sketches_of(family.entry())
     }
 
     pub fn entry(&self, id: PageId) -> &Entry {

@@ -13,12 +13,12 @@ pub mod fulltext;
 pub mod library;
 pub mod progress;
 pub mod store;
-pub mod vocabulary;
 
 use std::io;
 
 use self::{
     catalog::Catalog,
+    embeddings::passages::Passages,
     fulltext::TextIndex,
     store::{
         manifest::Manifest,
@@ -35,12 +35,20 @@ pub struct Index {
     pack: Pack,
     catalog: Catalog,
     text: TextIndex,
+    passages: Passages,
     shortcuts: Table<Shortcut>,
 }
 
 impl Index {
     fn open(pack: Pack, manifest: Manifest) -> io::Result<Self> {
         let (catalog, text) = (Catalog::open(&pack)?, TextIndex::open(&pack)?);
-        Ok(Self { shortcuts: pack.table(SHORTCUTS_TABLE)?, manifest, pack, catalog, text })
+        Ok(Self {
+            passages: Passages::open(&pack)?,
+            shortcuts: pack.table(SHORTCUTS_TABLE)?,
+            manifest,
+            pack,
+            catalog,
+            text,
+        })
     }
 }

@@ -6,18 +6,15 @@ use crate::error::{Code, Error, Result};
 pub enum Stage {
     /// Another process holds the lock.
     Waiting,
-    Download,
     Index,
-    Vectors,
 }
 
 impl Stage {
     pub fn label(self) -> &'static str {
         match self {
             Self::Waiting => "Waiting for another build",
-            Self::Download => "Downloading the model",
+
             Self::Index => "Indexing pages",
-            Self::Vectors => "Embedding passages",
         }
     }
 }

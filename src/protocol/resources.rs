@@ -77,7 +77,7 @@ pub async fn list(system: &System) -> Vec<Resource> {
         Resource::new(uri, name).with_description(description).with_mime_type(mime)
     };
     let mut resources = vec![
-        resource(STATUS, "status", "The state of the documentation, index, model and Xcode bridge", JSON),
+        resource(STATUS, "status", "The state of the documentation, index and Xcode bridge", JSON),
         resource(FRAMEWORKS, "frameworks", "The documented frameworks, the largest first", JSON),
     ];
     if let Ok(playbook) = playbook(system, None).await {

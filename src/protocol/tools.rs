@@ -76,6 +76,7 @@ pub const TOOLS: &[Spec] = &[
         output_schema: envelope::schema::<Marked<Results>>,
         request: Some(|given, config| {
             Ok(Request::Search(Query {
+                explain: false,
                 text: given.text("query").unwrap_or_default(),
                 frameworks: given.list("frameworks"),
                 kinds: given.list("kinds"),
@@ -184,7 +185,7 @@ pub const TOOLS: &[Spec] = &[
     Spec {
         name: "doc_status",
         title: "Diagnose this server",
-        description: "Show the state of the documentation, index, model and Xcode bridge, with what to do about each, and call \
+        description: "Show the state of the documentation, index and Xcode bridge, with what to do about each, and call \
                       metrics. Call it after another tool fails.",
         toolset: Toolset::Admin,
         parameters: &[],

@@ -66,10 +66,7 @@ pub fn one_page(library: &Library, address: &str, name: &str, wanted: Wanted) ->
 
 fn no_page(library: &Library, wanted: &str, near: &str) -> Error {
     let query = Query { text: near.to_owned(), limit: 5, ..Query::default() };
-    let hits = search::plan(library, &query).and_then(|mut plan| {
-        plan.reading.is_lookup = true;
-        search::hits(library, &query, &plan)
-    });
+    let hits = search::plan(library, &query).and_then(|plan| search::hits(library, &query, &plan));
     let uris: Vec<String> = hits.unwrap_or_default().into_iter().map(|hit| hit.uri).collect();
     let remedy =
         if uris.is_empty() { "Search for it first.".into() } else { format!("Near pages: {}", uris.join(" , ")) };

@@ -100,6 +100,15 @@ fn hit(f: &mut Formatter, place: usize, hit: &Hit, reader: Reader) -> fmt::Resul
         writeln!(f, "`{code}`")?;
     }
     line(f, &platforms(&hit.availability))?;
+    match &hit.signals {
+        Some(signals) if signals.is_empty() => writeln!(f, "Signals: none, as it was found by name")?,
+        Some(signals) => writeln!(
+            f,
+            "Signals: {}",
+            signals.iter().map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", ")
+        )?,
+        None => {}
+    }
     let Some(text) = &hit.contents else { return line(f, &hit.snippet) };
     if hit.truncated.is_some() {
         writeln!(f, "\n> Truncated: get_document with offset {} continues.", text.chars().count())?;
@@ -207,11 +216,7 @@ fn built(f: &mut Formatter, index: &Built) -> fmt::Result {
     } else {
         "The index is up to date".into()
     };
-    writeln!(f, "{how}: {} documents, {:.0} MB, in {}", index.documents, index.size_bytes as f64 / 1e6, index.path)?;
-    if index.vectors > 0 {
-        writeln!(f, "{} vectors are ready; {} texts were embedded now.", index.vectors, index.embedded)?;
-    }
-    Ok(())
+    writeln!(f, "{how}: {} documents, {:.0} MB, in {}", index.documents, index.size_bytes as f64 / 1e6, index.path)
 }
 
 fn playbook(f: &mut Formatter, book: &Playbook) -> fmt::Result {

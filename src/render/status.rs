@@ -8,7 +8,7 @@ use crate::{
         bridge::{Report, State},
         front::{
             health::{IndexStatus, SourceState},
-            status::{ModelState, ModelStatus, Status},
+            status::Status,
         },
         metrics::Figures,
     },
@@ -30,7 +30,7 @@ pub fn status(f: &mut Formatter, status: &Status) -> fmt::Result {
         }
     }
     index(f, status.index.as_ref())?;
-    model(f, &status.model)?;
+
     bridge(f, &format!("Bridge (`{}`)", status.bridge_command), &status.bridge)?;
     for server in &status.servers {
         bridge(f, &format!("Bridge of server {}", server.pid), server)?;
@@ -55,11 +55,6 @@ fn index(f: &mut Formatter, index: Option<&IndexStatus>) -> fmt::Result {
         f,
         "- Index: {state}, {documents} documents, {unreadable_rows} unreadable rows, built {built_at}, in {path}"
     )
-}
-
-fn model(f: &mut Formatter, model: &ModelStatus) -> fmt::Result {
-    let source = if model.state == ModelState::Ready { "text and vectors" } else { "text alone" };
-    writeln!(f, "- Model: {}, in {}; questions are answered from {source}", spelled(model.state), model.path)
 }
 
 fn bridge(f: &mut Formatter, label: &str, report: &Report) -> fmt::Result {

@@ -10,8 +10,8 @@ use crate::{
     error::Result,
     index::{
         catalog::entry::Flag,
-        fulltext::words,
-        library::{FrameworkId, Library, PageId},
+        fulltext::{self, words},
+        library::{Library, PageId},
     },
     model::{availability::Os, uri},
     text::{fold, one_line},
@@ -32,14 +32,11 @@ pub struct Reading {
     pub may_be_inherited: bool,
     /// The query holds nothing but names.
     pub only_names: bool,
-    /// The names settle it, so the model is not asked.
-    pub is_lookup: bool,
     /// It names an API, and not only a framework or a platform.
     pub names_api: bool,
-    pub frameworks: Vec<FrameworkId>,
-    /// Types that a plain word may name.
-    pub hinted_types: Vec<PageId>,
-    pub platforms: Vec<Os>,
+    /// The symbols that a sentence names, the rarest first. Guesses and much-used ones are not in `names`: people
+    /// name what they have, and ask for something else.
+    pub subjects: Vec<PageId>,
 }
 
 impl Reading {
@@ -51,7 +48,7 @@ impl Reading {
     }
 
     fn lookup(names: Vec<Vec<Match>>) -> Self {
-        Self { names, only_names: true, is_lookup: true, names_api: true, ..Self::default() }
+        Self { names, only_names: true, names_api: true, ..Self::default() }
     }
 }
 
@@ -100,19 +97,22 @@ fn read_with(resolver: &mut Resolver, query: &str) -> Reading {
             .iter()
             .filter(|mention| mention.nested && (mention.sigil == Sigil::KeyPath || mention.is_capitalized()));
         reading.related.extend(arguments.take(3).filter_map(|mention| {
-            resolver.resolve(mention).matches.first().map(|found| found.id).filter(|&id| is_prominent(resolver, id))
+            resolver
+                .resolve(mention)
+                .matches
+                .first()
+                .map(|found| found.id)
+                .filter(|&id| is_prominent(resolver.library, id))
         }));
     }
-    reading.frameworks = std::mem::take(&mut resolver.frameworks);
-    reading.platforms = top.iter().filter_map(|mention| Os::parse(mention.text)).collect();
     reading
 }
 
 /// Whether people would type this page's name as a plain word.
-pub fn is_prominent(resolver: &Resolver, id: PageId) -> bool {
-    let entry = resolver.library.entry(id);
+pub fn is_prominent(library: &Library, id: PageId) -> bool {
+    let entry = library.entry(id);
     let is_main_type = entry.has(Flag::TopLevel) && entry.has(Flag::HasSummary) && entry.kind().is_type();
-    entry.has(Flag::InVocabulary) || is_main_type && resolver.library.framework_of(id).weight > 0.0
+    entry.has(Flag::InVocabulary) || is_main_type && library.framework_of(id).weight > 0.0
 }
 
 /// A query that is one name in several words, one word, or a framework.
@@ -131,9 +131,9 @@ fn read_framework(resolver: &Resolver, words: &[&Mention]) -> Option<Reading> {
     let root = |key: &str| resolver.library.framework_roots(key).find(|&root| resolver.library.kind(root).is_page());
     let symbols = resolver.resolve(&Mention::word(&joined(words))).matches;
     // People drop the "Core" or the "Kit", but a type of that name is likelier meant.
-    let is_taken = symbols
-        .first()
-        .is_some_and(|found| is_prominent(resolver, found.id) && resolver.library.entry(found.id).has(Flag::TopLevel));
+    let is_taken = symbols.first().is_some_and(|found| {
+        is_prominent(resolver.library, found.id) && resolver.library.entry(found.id).has(Flag::TopLevel)
+    });
     let nicknamed = || {
         [format!("core{key}"), format!("{key}kit")]
             .iter()
@@ -141,7 +141,8 @@ fn read_framework(resolver: &Resolver, words: &[&Mention]) -> Option<Reading> {
             .filter(|_| !is_taken && key.len() > 1)
     };
     let root = root(&key).or_else(nicknamed)?;
-    let related = symbols.iter().take(3).map(|found| found.id).filter(|&id| is_prominent(resolver, id)).collect();
+    let related =
+        symbols.iter().take(3).map(|found| found.id).filter(|&id| is_prominent(resolver.library, id)).collect();
     Some(Reading { names_api: false, related, ..Reading::lookup(vec![vec![resolver.plain(root, 0.0)]]) })
 }
 
@@ -153,7 +154,7 @@ fn read_joined(resolver: &Resolver, words: &[&Mention]) -> Option<Reading> {
     let is_identifier = words::parts(resolver.library.signature(first).base).count() > words.len().min(2);
     let is_exact = resolver.library.signature(first).base == name;
     let is_spelled_so = words.len() == 1 && (words[0].is_compound() || words[0].is_capitalized() && is_exact);
-    if is_prominent(resolver, first)
+    if is_prominent(resolver.library, first)
         || is_spelled_so
         || is_identifier && (words.len() == 1 || entry.has(Flag::HasSummary))
     {
@@ -179,7 +180,12 @@ fn read_parts(resolver: &mut Resolver, top: &[&Mention]) -> Reading {
 
     let is_scoped = !resolver.frameworks.is_empty() && spelled.is_empty() && content.len() <= 4;
     let in_scope = |reading: &Reading| {
-        reading.is_lookup && resolver.frameworks.contains(&resolver.library.framework_id(reading.names[0][0].id))
+        let Some(first) = reading.names.first().filter(|_| reading.only_names).map(|matches| matches[0].id) else {
+            return false;
+        };
+        // In "SwiftUI navigation" the word is a topic, though some member bears it.
+        let is_topic = content.len() == 1 && !resolver.library.entry(first).has(Flag::TopLevel);
+        !is_topic && resolver.frameworks.contains(&resolver.library.framework_id(first))
     };
     if is_scoped && let Some(reading) = read_joined(resolver, &content).filter(in_scope) {
         return reading;
@@ -193,7 +199,7 @@ fn read_parts(resolver: &mut Resolver, top: &[&Mention]) -> Reading {
             && top.iter().any(|word| matches!(word.text, "let" | "var" | "try" | "func" | "await")));
     let is_name = |mention: &&Mention| {
         mention.is_capitalized()
-            && resolver.resolve(mention).matches.first().is_some_and(|found| is_prominent(resolver, found.id))
+            && resolver.resolve(mention).matches.first().is_some_and(|found| is_prominent(resolver.library, found.id))
     };
     let lists_names = !content.is_empty() && content.len() <= RESOLVED_MENTIONS && plain.iter().all(is_name);
     if lists_names || is_line_of_code {
@@ -201,7 +207,7 @@ fn read_parts(resolver: &mut Resolver, top: &[&Mention]) -> Reading {
     }
     if let [word] = content[..]
         && resolver.frameworks.is_empty()
-        && sentence::pages_with(resolver, word.text) == 0
+        && fulltext::pages_with(resolver.library, word.text) == 0
         && word.text.is_ascii()
     {
         return read_names(resolver, &content);
@@ -255,7 +261,7 @@ fn read_member_words(resolver: &Resolver, content: &[&Mention], typed: &[&Mentio
         let types = if name.is_code() { resolver.resolve(name).matches } else { resolver.types(name.text) };
         let owner = *types.first().filter(|owner| resolver.library.kind(owner.id).is_type())?;
         let is_plain_word = words::parts(resolver.library.title(owner.id)).count() == 1;
-        if is_plain_word && !(name.is_capitalized() && is_prominent(resolver, owner.id))
+        if is_plain_word && !(name.is_capitalized() && is_prominent(resolver.library, owner.id))
             || !name.is_code() && !resolver.library.entry(owner.id).has(Flag::TopLevel)
         {
             return None;

@@ -6,16 +6,9 @@ use super::{
     mention::Mention,
     reading::{self, RESOLVED_MENTIONS, Reading},
 };
-use crate::{
-    index::{
-        fulltext::{self, words},
-        library::PageId,
-    },
-    model::availability::Os,
-    text::fold,
-};
+use crate::{index::fulltext, model::availability::Os, text::fold};
 
-/// Names pinned above the ranked results.
+/// Names found above the ranked results.
 const PINNED_NAMES: usize = 4;
 /// A compound word in more pages than this, whose own page is obscure, is a brand and not a name.
 const BRAND_PAGES: u32 = 25;
@@ -25,7 +18,7 @@ const SHORT_SENTENCE: usize = 12;
 
 pub fn read_sentence(resolver: &Resolver, content: &[&Mention]) -> Reading {
     let mut reading = Reading::default();
-    let mut pinned: Vec<(f32, Vec<Match>)> = Vec::new();
+    let mut found: Vec<(f32, bool, Vec<Match>)> = Vec::new();
     let mut seen = Vec::new();
     for mention in content.iter().filter(|mention| Os::parse(mention.text).is_none()) {
         let room = if mention.quoted { 3 * RESOLVED_MENTIONS } else { RESOLVED_MENTIONS };
@@ -33,12 +26,14 @@ pub fn read_sentence(resolver: &Resolver, content: &[&Mention]) -> Reading {
             continue;
         }
         if !mention.is_spelled_as_name() && !is_only_a_name(resolver, mention.text) {
-            reading.hinted_types.extend(hinted_type(resolver, mention));
             continue;
         }
         seen.push(mention.text);
-        let pages = pages_with(resolver, mention.last().name);
+        let pages = fulltext::pages_with(resolver.library, mention.last().name);
         let may_be_typo = pages == 0 && mention.is_capitalized() && !mention.quoted && content.len() < SHORT_SENTENCE;
+        if may_be_typo && is_framework_typo(resolver, mention.text) {
+            continue;
+        }
         let Lookup { mut matches, along, bearing } =
             lookup::look_up(resolver, mention, if may_be_typo { Guessing::On } else { Guessing::Off });
         let exists = bearing == Bearing::Exact;
@@ -54,16 +49,18 @@ pub fn read_sentence(resolver: &Resolver, content: &[&Mention]) -> Reading {
         let Some(first) = matches.first().map(|first| first.id) else { continue };
         let is_spelled_alike = !exists || resolver.library.signature(first).base == mention.last().name;
         let is_code = mention.is_code() || mention.text.contains('_') || mention.quoted && mention.is_compound();
-        if is_code || pages <= BRAND_PAGES || reading::is_prominent(resolver, first) && is_spelled_alike {
-            reading.hinted_types.push(first);
+        if is_code || pages <= BRAND_PAGES || reading::is_prominent(resolver.library, first) && is_spelled_alike {
+            let is_precise = mention.quoted || mention.path.len() > 1 && mention.last().call.is_some();
+            let is_open = !is_precise && (!exists || reading::is_prominent(resolver.library, first));
             // The rarer name is the subject: `LocalizedStringKey`, not `String`.
-            pinned.push((resolver.library.entry(first).prior() - (pages as f32).ln_1p(), matches));
+            found.push((resolver.library.entry(first).prior() - (pages as f32).ln_1p(), is_open, matches));
         }
     }
-    pinned.sort_by(|a, b| b.0.total_cmp(&a.0));
-    reading.names = pinned.into_iter().take(PINNED_NAMES).map(|(_, matches)| matches).collect();
-    reading.is_lookup = !reading.names.is_empty();
-    reading.names_api = reading.is_lookup;
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    reading.subjects = found.iter().map(|(.., matches)| matches[0].id).collect();
+    reading.names_api = !found.is_empty();
+    let settled = found.into_iter().take(PINNED_NAMES).take_while(|&(_, is_open, _)| !is_open);
+    reading.names = settled.map(|(.., matches)| matches).collect();
     reading
 }
 
@@ -73,23 +70,10 @@ fn is_only_a_name(resolver: &Resolver, word: &str) -> bool {
     word.len() > 3
         && word.bytes().all(|b| b.is_ascii_uppercase())
         && is_title()
-        && pages_with(resolver, word) <= RARE_PAGES
+        && fulltext::pages_with(resolver.library, word) <= RARE_PAGES
 }
 
-/// The much-used type that a plain word may name: `List`, `scrollview`.
-fn hinted_type(resolver: &Resolver, word: &Mention) -> Option<PageId> {
-    let id = resolver.library.named(&fold(word.text)).next()?;
-    let is_compound = words::parts(resolver.library.title(id)).nth(1).is_some();
-    let is_type = resolver.library.kind(id).is_type();
-    (is_type && reading::is_prominent(resolver, id) && (word.is_capitalized() || is_compound)).then_some(id)
-}
-
-/// How many pages' text has the word.
-pub fn pages_with(resolver: &Resolver, word: &str) -> u32 {
+fn is_framework_typo(resolver: &Resolver, word: &str) -> bool {
     let folded = fold(word);
-    [words::stem(&folded), folded]
-        .iter()
-        .map(|term| fulltext::postings(resolver.library, term).documents)
-        .max()
-        .unwrap_or(0)
+    resolver.library.frameworks().any(|(_, framework)| strsim::osa_distance(&fold(&framework.module), &folded) == 1)
 }

@@ -4,6 +4,7 @@
 
 pub mod markdown_folder;
 pub mod sample;
+pub mod vocabulary;
 pub mod xcode_asset;
 
 use std::{ops::ControlFlow, path::Path, sync::Arc};
@@ -15,6 +16,7 @@ use serde::Serialize;
 use self::{
     markdown_folder::MarkdownFolder,
     sample::Sample,
+    vocabulary::Vocabulary,
     xcode_asset::{XcodeAsset, locate},
 };
 use crate::{
@@ -89,6 +91,11 @@ pub trait Source: Send + Sync {
 
     /// The sections of the page at `uri` that are stored apart from it, in order.
     fn sections(&self, uri: &str, shortcuts: &[Shortcut]) -> Result<Vec<Page>>;
+
+    /// People's words for the page at `uri`, in lists separated by `;`.
+    fn phrase_lists(&self, uri: &str) -> Vec<&'static str> {
+        Vocabulary::built_in().lists_for(uri)
+    }
 }
 
 /// The error for work that found [`Source::is_intact`] false.

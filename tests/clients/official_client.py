@@ -196,7 +196,6 @@ async def connect(binary: str, transport: str, era: str) -> AsyncIterator[Connec
         (playbook / "references/testing.md").write_text("Test first.\n")
         env = {
             "APPLE_DOCS_CACHE_DIR": str(scratch / "cache"),
-            "APPLE_DOCS_MODEL_DIR": str(scratch / "model"),
             "APPLE_DOCS_GUIDES_DIR": str(scratch / "guides"),
             "APPLE_DOCS_SWIFT_SKILL": str(playbook),
             "APPLE_DOCS_BRIDGE_COMMAND": "/usr/bin/false",

@@ -82,6 +82,22 @@ fn the_second_binary_serves_even_through_a_link() {
     assert_eq!(server.call("list_frameworks", serde_json::json!({}))["data"]["frameworks"][0]["name"], "SwiftUI");
 }
 
+#[test]
+fn setup_builds_the_index_and_names_the_next_step() {
+    let home = Home::new();
+    let ran = home.run(&["setup"]);
+    assert!(ran.out.contains("Built the index") && ran.err.contains("apple-docs register"), "{}{}", ran.out, ran.err);
+    assert!(home.json(&["index"])["vectors"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn explain_shows_signals_only_when_asked() {
+    let home = Home::new();
+    home.run(&["search", "push and pop screens", "--explain"]).prints(0, "PhraseCosine ");
+    home.run(&["search", "View", "--explain"]).prints(0, "Signals: none, as it was found by name");
+    assert_eq!(home.json(&["search", "push and pop screens"])["documents"][0].get("signals"), None);
+}
+
 /// Each `$ apple-docs …` line must print what follows it, and each other line must at least be a valid command.
 #[test]
 fn the_readmes_commands_run() {
@@ -99,11 +115,11 @@ fn the_readmes_commands_run() {
         .collect();
     for line in &others {
         let words = shell_words::split(line).unwrap();
-        let stays_offline = if words[0] == "setup" { "--help" } else { "--sample" };
+
         let mut command = home.command(&[]);
         command
             .args(&words)
-            .args(Some(stays_offline).filter(|flag| !line.contains(flag)))
+            .args(Some("--sample").filter(|flag| !line.contains(flag)))
             .args((words[0] == "register").then_some("--print"));
         assert!(command.output().unwrap().status.success(), "{line}");
     }

@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use apple_docs::{index::vocabulary::Vocabulary, sources::xcode_asset::locate};
+use apple_docs::{sources::vocabulary::Vocabulary, sources::xcode_asset::locate};
 use serde_json::{Value, json};
 
 use crate::{

@@ -54,7 +54,7 @@ impl Home {
     pub fn empty() -> Self {
         let folder = tempfile::Builder::new().prefix("a b?c#d%41 ").tempdir().unwrap();
         let mut home = Self { folder, variables: Vec::new() };
-        for name in ["ASSET_ROOT", "CACHE_DIR", "MODEL_DIR", "GUIDES_DIR"] {
+        for name in ["ASSET_ROOT", "CACHE_DIR", "GUIDES_DIR"] {
             let path = home.path(&name.split('_').next().unwrap().to_lowercase());
             home = home.with(&format!("APPLE_DOCS_{name}"), path);
         }

@@ -14,7 +14,7 @@ mod http;
 mod layouts;
 mod lifetime;
 mod mcp;
-mod model;
+
 mod names;
 mod observing;
 mod pages;

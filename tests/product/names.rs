@@ -96,14 +96,18 @@ fn filters_match_in_any_spelling_and_unknown_ones_suggest() {
 }
 
 #[test]
-fn a_target_sinks_and_marks_what_it_cannot_use_but_not_what_was_named() {
+fn a_target_sinks_and_marks_what_it_cannot_use_but_not_the_best_or_what_was_named() {
     let home = home().with("APPLE_DOCS_TARGET", "iOS 15");
     let named = &home.json(&["search", "NavigationStack"])["documents"][0];
     assert_eq!((&named["title"], &named["unavailable"]), (&json!("NavigationStack"), &json!("needs iOS 16")));
     let hits = home.json(&["search", "navigate between screens in a stack", "--limit", "50"]);
     let marks: Vec<bool> =
         hits["documents"].as_array().unwrap().iter().map(|hit| hit.get("unavailable").is_some()).collect();
-    assert!(marks.is_sorted() && marks.contains(&true) && marks.contains(&false), "{hits}");
+    assert!(!marks[0] && marks[..5].iter().filter(|&&is_marked| is_marked).count() == 1, "{hits}");
+    assert!(marks[5..].is_sorted() && marks[5..].contains(&true), "{hits}");
+    let best = uris(&home.json(&["search", "push and pop screens", "--target", "none"])).remove(0);
+    let kept = &home.json(&["search", "push and pop screens"])["documents"][1];
+    assert_eq!((&kept["uri"], &kept["unavailable"]), (&json!(best), &json!("needs iOS 16")));
     assert_eq!(
         home.json(&["search", "NavigationStack", "--target", "iOS 16"])["documents"][0].get("unavailable"),
         None

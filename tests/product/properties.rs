@@ -1,10 +1,9 @@
 //! Seeded property tests of everything that reads users' text. `PROPTEST_CASES` makes them a fuzzer.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use apple_docs::{
     index::{
-        embeddings::model::LazyModel,
         library::Library,
         store::{cache::Cache, shelf::Scrutiny},
     },
@@ -25,7 +24,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 static SAMPLE: LazyLock<Library> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let (parts, _) = Cache(folder.path().into()).ensure(&Sources::sample(), Scrutiny::Stamp, &|_| Ok(())).unwrap();
-    Library::new(parts, Arc::new(LazyModel::new(folder.path())))
+    Library::new(parts)
 });
 
 /// Any Unicode, mixed with the pieces that send a reader down its branches.

@@ -14,7 +14,19 @@ use std::{
     process::{Command, ExitCode, Stdio},
 };
 
-use apple_docs::error::{Error, Result};
+use apple_docs::{
+    error::{Error, Result},
+    index::{
+        library::Library,
+        store::{cache::Cache, shelf::Scrutiny},
+    },
+    sources::Sources,
+};
+
+/// The user's documentation, indexed first where needed.
+pub fn library(cache_dir: &Path, sources: &Sources) -> Result<Library> {
+    Ok(Library::new(Cache(cache_dir.into()).ensure(sources, Scrutiny::Stamp, &|_| Ok(()))?.0))
+}
 
 /// Ends a tool as a command of the product ends.
 pub fn finish(outcome: Result<()>) -> ExitCode {
@@ -23,7 +35,7 @@ pub fn finish(outcome: Result<()>) -> ExitCode {
     error.code.exit_code().into()
 }
 
-/// Builds the index and the vectors, so that no build runs under a measurement.
+/// Builds the index, so that no build runs under a measurement.
 pub fn prepare(program: &Path) -> Result<()> {
     if succeeds(program, &["index"])? {
         return Ok(());

@@ -21,7 +21,6 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     index::{
-        embeddings::model,
         library::{Library, Part},
         store::{cache::Cache, shelf::Scrutiny},
     },
@@ -167,9 +166,6 @@ impl CorpusKeeper {
         if let Some(library) = self.library().filter(|&library| earlier.is_none_or(|old| !Arc::ptr_eq(old, library))) {
             self.copy_soon(library.clone());
         }
-        if let Some(view) = self.view.as_ref().filter(|view| view.has_model() && earlier.is_some()) {
-            self.system.indexer.tell(indexer::Message::Vectors { view: view.clone(), waiter: None });
-        }
         let waiting = std::mem::take(&mut self.waiting);
         std::mem::take(&mut self.postponed).into_iter().for_each(|message| self.handle(message));
         for reply in waiting {
@@ -209,13 +205,11 @@ async fn look(system: Arc<System>, earlier: Option<Arc<View>>) {
 async fn upkeep(system: Arc<System>) {
     tokio::time::sleep(UPKEEP_DELAY).await;
     let config = system.config.clone();
-    let is_in_use = off_thread(move || Cache(config.cache_dir).is_in_use() || model::is_installed(&config.model_dir));
+    let is_in_use = off_thread(move || Cache(config.cache_dir).is_in_use());
     if is_in_use.await == Ok(true)
         && let Ok(view) = current_view(&system).await
+        && view.library.is_none()
     {
-        system.indexer.tell(match view.library {
-            None => indexer::Message::Index { view, scrutiny: Scrutiny::Stamp, waiter: None },
-            Some(_) => indexer::Message::Vectors { view, waiter: None },
-        });
+        system.indexer.tell(indexer::Message::Index { view, scrutiny: Scrutiny::Stamp, waiter: None });
     }
 }

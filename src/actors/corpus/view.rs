@@ -5,12 +5,7 @@ use std::sync::Arc;
 use crate::{
     config::Config,
     error::Result,
-    files::Stamp,
     index::{
-        embeddings::{
-            model::{self, LazyModel},
-            vectors::Vectors,
-        },
         library::{Library, Part},
         store::{
             cache::Cache,
@@ -24,40 +19,21 @@ use crate::{
 pub struct View {
     pub sources: Sources,
     pub library: Option<Arc<Library>>,
-    pub model: Arc<LazyModel>,
-    model_files: Vec<Option<Stamp>>,
 }
 
 impl View {
     /// Keeps whatever `earlier` has open that has not changed.
     pub fn look(config: &Config, earlier: Option<&Self>) -> Result<Self> {
         let sources = Sources::find(config, earlier.map(|view| &view.sources))?;
-        let model_files: Vec<_> =
-            model::FILES.iter().map(|file| Stamp::of(&config.model_dir.join(file.path))).collect();
-        let model = match earlier {
-            Some(earlier) if earlier.model_files == model_files => earlier.model.clone(),
-            _ => Arc::new(LazyModel::new(&config.model_dir)),
-        };
-        let mut view = Self { sources, library: None, model, model_files };
+        let mut view = Self { sources, library: None };
         view.library =
             view.open_library(&Cache(config.cache_dir.clone()), earlier.and_then(|view| view.library.as_ref()));
         Ok(view)
     }
 
-    pub fn has_model(&self) -> bool {
-        self.model_files.iter().all(Option::is_some) && !self.model.has_failed()
-    }
-
     /// Whether the indexes may be read.
     pub fn has_intact_indexes(&self) -> bool {
         self.library.iter().flat_map(|library| library.parts()).all(Part::is_intact)
-    }
-
-    /// With its vectors, where they and the model are there.
-    pub fn library_of(&self, cache: &Cache, parts: Vec<Part>) -> Arc<Library> {
-        let mut library = Library::new(parts, self.model.clone());
-        library.vectors = self.has_model().then(|| Vectors::open(cache, &library)).flatten().map(Arc::new);
-        Arc::new(library)
     }
 
     fn open_library(&self, cache: &Cache, earlier: Option<&Arc<Library>>) -> Option<Arc<Library>> {
@@ -77,15 +53,7 @@ impl View {
                 }
             }
         }
-        let has_same_model =
-            |old: &&Arc<Library>| Arc::ptr_eq(&old.model, &self.model) && old.vectors.is_some() == self.has_model();
-        Some(
-            earlier
-                .filter(|_| is_as_before)
-                .filter(has_same_model)
-                .cloned()
-                .unwrap_or_else(|| self.library_of(cache, parts)),
-        )
+        Some(earlier.filter(|_| is_as_before).cloned().unwrap_or_else(|| Arc::new(Library::new(parts))))
     }
 }
 
@@ -100,7 +68,5 @@ pub fn with_private_copies(cache: &Cache, library: &Library) -> Option<Library> 
         }
         None => Some(part.clone()),
     };
-    let mut private = Library::new(library.parts().iter().map(copy).collect::<Option<_>>()?, library.model.clone());
-    private.vectors = library.vectors.clone();
-    Some(private)
+    Some(Library::new(library.parts().iter().map(copy).collect::<Option<_>>()?))
 }

@@ -95,9 +95,9 @@ pub struct Built {
     pub rebuilt: bool,
     pub seconds: f64,
     pub size_bytes: u64,
-    /// How many vectors are ready. A server builds missing ones in the background.
+    /// How many passages can be found by their meaning.
     pub vectors: usize,
-    /// How many texts this call embedded.
+    /// How many of them this call embedded.
     pub embedded: usize,
 }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     actors::{
-        Lifetime, ProgressSink, System, bridge,
+        ProgressSink, System, bridge,
         corpus::{
             self,
             view::View,
@@ -119,16 +119,7 @@ impl Call<'_> {
 
     async fn build(&self, force: bool) -> Result<Built> {
         let started = Instant::now();
-        let (mut library, rebuilt) =
-            self.ensure_index(if force { Scrutiny::Rebuild } else { Scrutiny::Checksum }).await?;
-        let mut embedded = 0;
-        // Vectors take minutes, longer than clients wait for a tool.
-        let view = corpus::current_view(self.system).await?;
-        if self.system.lifetime == Lifetime::Command && view.has_model() {
-            let waiter = |reply| Some(indexer::Waiter { reply, progress: self.progress.clone() });
-            (library, embedded) =
-                self.system.indexer.ask(|reply| indexer::Message::Vectors { view, waiter: waiter(reply) }).await?;
-        }
+        let (library, rebuilt) = self.ensure_index(if force { Scrutiny::Rebuild } else { Scrutiny::Checksum }).await?;
         Ok(Built {
             path: Cache(self.system.config.cache_dir.clone())
                 .shelf(&library.parts()[0].source)
@@ -139,8 +130,8 @@ impl Call<'_> {
             rebuilt,
             seconds: started.elapsed().as_millis() as f64 / 1e3,
             size_bytes: library.parts().iter().map(|part| part.index.manifest.pack.stamp.size).sum(),
-            vectors: library.vectors.as_ref().map_or(0, |vectors| vectors.count()),
-            embedded,
+            vectors: library.vector_count(),
+            embedded: if rebuilt { library.vector_count() } else { 0 },
         })
     }
 }

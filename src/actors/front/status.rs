@@ -11,16 +11,11 @@ use crate::{
     actors::{
         Lifetime,
         bridge::{self, Report, State},
-        corpus::{self, view::View},
+        corpus,
         metrics::{self, Figures},
         off_thread, playbook,
     },
-    config::Config,
     error::Result,
-    index::{
-        embeddings::{model, vector_build, vectors::Vectors},
-        store::cache::Cache,
-    },
     sources::Source,
 };
 
@@ -46,7 +41,7 @@ pub struct Status {
     pub asset_error: Option<String>,
     pub guides: usize,
     pub index: Option<IndexStatus>,
-    pub model: ModelStatus,
+
     pub bridge_command: String,
     pub bridge_available: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,34 +53,12 @@ pub struct Status {
     pub metrics: Figures,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ModelState {
-    NotInstalled,
-    Damaged,
-    VectorsMissing,
-    Building,
-    Ready,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct ModelStatus {
-    /// Questions are answered from text alone in any state but `ready`.
-    pub state: ModelState,
-    pub path: String,
-    pub vectors: usize,
-    /// A question has made this process load it.
-    pub loaded: bool,
-}
-
 impl Call<'_> {
     pub async fn status(&self, probing: Probing) -> Result<Status> {
         let system = self.system;
         let view = corpus::current_view(system).await;
         let (config, seen) = (system.config.clone(), view.clone());
-        let on_disk = off_thread(move || {
-            (Health::inspect(&config, seen.as_deref()), model_status(&config, seen.as_deref().ok()))
-        });
+        let on_disk = off_thread(move || Health::inspect(&config, seen.as_deref()));
         let cache_dir = system.config.cache_dir.clone();
         let servers = off_thread(move || bridge::other_servers(&cache_dir)).await?;
         let (on_disk, bridge, playbook) = tokio::join!(
@@ -93,10 +66,9 @@ impl Call<'_> {
             self.bridge_status(probing, &servers),
             system.playbook.ask(|reply| playbook::Message::Read { topic: None, reply }),
         );
-        let (health, model) = on_disk?;
+        let health = on_disk?;
         let bridge_problems = [&bridge].into_iter().chain(&servers).filter_map(Report::problem);
-        let mut remedies: Vec<String> =
-            health.remedy().into_iter().chain(model_remedy(model.state).map(str::to_owned)).collect();
+        let mut remedies: Vec<String> = health.remedy().into_iter().collect();
         for error in bridge_problems.chain(playbook.as_ref().err()) {
             if !remedies.contains(&error.remedy) {
                 remedies.push(error.remedy.clone());
@@ -115,7 +87,6 @@ impl Call<'_> {
             guides: found.and_then(|found| found.guides.as_ref()).map_or(0, |guides| guides.file_count()),
             asset_error: view.err().map(|error| error.message),
             index,
-            model,
             bridge_command: system.config.bridge_command.clone(),
             bridge_available: bridge.state == State::Ready,
             bridge_error: bridge.problem().map(|error| error.message.clone()),
@@ -142,35 +113,5 @@ impl Call<'_> {
             (Probing::WhereUnknown, Some(known)) => known,
             _ => bridge::probe(self.system).await,
         }
-    }
-}
-
-fn model_remedy(state: ModelState) -> Option<&'static str> {
-    match state {
-        ModelState::NotInstalled => {
-            Some("Run `apple-docs setup` to fetch the model; questions are answered better with it.")
-        }
-        ModelState::Damaged => Some("The model is damaged: run `apple-docs setup` to fetch it again."),
-        ModelState::VectorsMissing => Some("Run `apple-docs index` to build the vectors."),
-        ModelState::Building | ModelState::Ready => None,
-    }
-}
-
-fn model_status(config: &Config, view: Option<&View>) -> ModelStatus {
-    let loaded = view.is_some_and(|view| view.model.is_loaded());
-    let (cache, library) = (Cache(config.cache_dir.clone()), view.and_then(|view| view.library.as_deref()));
-    let vectors = library.and_then(|library| Vectors::open(&cache, library));
-    let state = match &vectors {
-        _ if !model::is_installed(&config.model_dir) => ModelState::NotInstalled,
-        _ if !loaded && model::verify(&config.model_dir).is_err() => ModelState::Damaged,
-        Some(_) => ModelState::Ready,
-        None if library.is_some_and(|library| vector_build::is_running(&cache, library)) => ModelState::Building,
-        None => ModelState::VectorsMissing,
-    };
-    ModelStatus {
-        state,
-        path: config.model_dir.display().to_string(),
-        vectors: vectors.map_or(0, |vectors| vectors.count()),
-        loaded,
     }
 }

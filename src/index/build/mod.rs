@@ -17,10 +17,10 @@ use self::draft::Draft;
 use super::{
     catalog::entry::{Entry, EntryId, Flag},
     counts::Counts,
+    embeddings::writer::PassageWriter,
     fulltext::{StoredDoc, writer::TextWriter},
     progress::{BuildResult, OnProgress, Progress, Stage, Unbuilt},
     store::manifest::Manifest,
-    vocabulary::Vocabulary,
 };
 use crate::{
     error::{OnDisk, Result},
@@ -38,14 +38,14 @@ pub fn build(source: &dyn Source, folder: &Path, on_progress: OnProgress) -> Bui
     let mut builder = Builder {
         draft: Draft::create(folder, total)?,
         text: TextWriter::create(folder)?,
-        vocabulary: Vocabulary::built_in(),
+        passages: PassageWriter::default(),
         counts: Counts::default(),
         held_back: Vec::new(),
         likenesses: FxHashMap::default(),
         phrased: FxHashSet::default(),
     };
     builder.scan(source, report)?;
-    let Builder { mut draft, mut text, mut counts, held_back, .. } = builder;
+    let Builder { mut draft, mut text, mut passages, mut counts, held_back, .. } = builder;
     if counts.documents() == 0 && source.kind() == SourceKind::Asset {
         return Err(locate::unreadable(source.place().unwrap_or(folder), "none of its rows is a page").into());
     }
@@ -55,9 +55,13 @@ pub fn build(source: &dyn Source, folder: &Path, on_progress: OnProgress) -> Bui
         parallel::both(|| finish_catalog(&mut draft, &mut counts, &held_back, source, folder), || text.commit());
     let ForText { docs, originals } = committed.and(finished)?;
     for (id, page) in originals {
+        passages.add_page(id, &draft.entries[id], &page);
         text.add_page(id, &page, &[])?;
     }
-    text.finish(&docs)?;
+    let is_current = |entry: &Entry| !draft.availabilities[usize::from(entry.availability)].deprecated_everywhere();
+    let entries = &draft.entries;
+    let (written, finished) = parallel::both(|| passages.finish(entries, is_current, folder), || text.finish(&docs));
+    written.on_disk("write the index in", folder).and(finished)?;
     report(total)?;
     tracing::debug!(?counts, "indexed");
     Ok(Manifest {
@@ -100,7 +104,7 @@ fn finish_catalog(
 struct Builder {
     draft: Draft,
     text: TextWriter,
-    vocabulary: Vocabulary,
+    passages: PassageWriter,
     counts: Counts,
     /// Copies are known only after the last page. Until then the text of a page that repeats another waits.
     held_back: Vec<EntryId>,
@@ -115,7 +119,7 @@ impl Builder {
         let _span = tracing::debug_span!("scan").entered();
         let (mut outcome, mut done) = (Ok(()), 0u64);
         source.scan(&mut |scanned| {
-            outcome = self.take(scanned).map_err(Unbuilt::from);
+            outcome = self.take(source, scanned).map_err(Unbuilt::from);
             if outcome.is_ok() && done.is_multiple_of(PAGES_PER_REPORT) {
                 outcome = report(done);
             }
@@ -132,7 +136,7 @@ impl Builder {
         usize::from(*seen) >= copies::CROWD || *seen > 1 && page.body().len() > SHORT_BODY_BYTES
     }
 
-    fn take(&mut self, scanned: Scanned) -> Result<()> {
+    fn take(&mut self, source: &dyn Source, scanned: Scanned) -> Result<()> {
         let (key, page) = match scanned {
             Ok(read) => read,
             Err(Skipped { place, reason }) => {
@@ -142,7 +146,7 @@ impl Builder {
             }
         };
         self.counts.add(&page);
-        let lists = if page.section.is_none() { self.vocabulary.lists_for(&page.uri) } else { Vec::new() };
+        let lists = if page.section.is_none() { source.phrase_lists(&page.uri) } else { Vec::new() };
         let Some(id) = self.draft.add(key, &page, !lists.is_empty())? else { return Ok(()) };
         let ties = self.draft.ties[id];
         if ties.likeness != 0 && self.is_likely_a_copy(ties.likeness, &page) && lists.is_empty() {
@@ -151,9 +155,10 @@ impl Builder {
         }
         for &list in &lists {
             if self.phrased.insert((ties.family, list)) {
-                self.text.add_phrases(id, list)?;
+                self.passages.add_phrases(id, list);
             }
         }
+        self.passages.add_page(id, &self.draft.entries[id], &page);
         self.text.add_page(id, &page, &lists)
     }
 }

@@ -2,12 +2,10 @@
 
 use std::{
     cmp::Reverse,
-    fs::{self, File},
+    fs::File,
     io::{self, BufWriter},
     path::Path,
 };
-
-use bytemuck::Pod;
 
 use super::draft::Draft;
 use crate::{
@@ -17,23 +15,20 @@ use crate::{
             entry::{Entry, EntryId, NameId},
             key_record, table,
         },
+        store::pack,
     },
     model::kind::Kind,
     sources::Shortcut,
 };
 
 pub fn write(draft: &mut Draft, supertypes: &[[EntryId; 2]], shortcuts: &[Shortcut], folder: &Path) -> io::Result<()> {
-    write_records(folder, table::KEYS, &sorted_keys(draft))?;
+    pack::write_table(folder, table::KEYS, &sorted_keys(draft))?;
     write_names(draft, folder)?;
-    write_records(folder, table::MEMBERS, &members_by_owner(&draft.entries))?;
-    write_records(folder, table::ENTRIES, &draft.entries)?;
-    write_records(folder, table::AVAILABILITIES, &draft.availabilities.iter().copied().collect::<Vec<_>>())?;
-    write_records(folder, table::SUPERTYPES, supertypes)?;
-    write_records(folder, SHORTCUTS_TABLE, shortcuts)
-}
-
-fn write_records<T: Pod>(folder: &Path, name: &str, records: &[T]) -> io::Result<()> {
-    fs::write(folder.join(name), bytemuck::cast_slice(records))
+    pack::write_table(folder, table::MEMBERS, &members_by_owner(&draft.entries))?;
+    pack::write_table(folder, table::ENTRIES, &draft.entries)?;
+    pack::write_table(folder, table::AVAILABILITIES, &draft.availabilities.iter().copied().collect::<Vec<_>>())?;
+    pack::write_table(folder, table::SUPERTYPES, supertypes)?;
+    pack::write_table(folder, SHORTCUTS_TABLE, shortcuts)
 }
 
 fn sorted_keys(draft: &mut Draft) -> Vec<u64> {
@@ -85,5 +80,5 @@ fn write_names(draft: &mut Draft, folder: &Path) -> io::Result<()> {
         let list = &mut namesakes[start as usize + 1..][..count as usize];
         list.sort_by_key(|&id| Reverse(draft.entries[EntryId(id)].prior));
     }
-    write_records(folder, table::NAMESAKES, &namesakes)
+    pack::write_table(folder, table::NAMESAKES, &namesakes)
 }

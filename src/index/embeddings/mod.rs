@@ -1,6 +1,11 @@
-//! Vectors of pages and questions.
+//! What texts mean, as vectors.
+//!
+//! A *token* is a word or a piece of one. The built-in *table* gives each a vector, and a text's vector is the sum of
+//! its tokens'. An index keeps each page's *passages* as tokens, and a *probe* compares a question with them.
 
-pub mod model;
+pub mod nearest;
+pub mod outline;
 pub mod passages;
-pub mod vector_build;
-pub mod vectors;
+pub mod probe;
+pub mod table;
+pub(super) mod writer;

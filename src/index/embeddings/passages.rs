@@ -1,111 +1,115 @@
-//! Which texts get a vector: the opening of each page that people ask about, articles' sections, and phrases.
+//! The passages that an index keeps of each family, as tokens, which take a fraction of a vector's room.
+//!
+//! A family's record is its passages end to end. Each is a word with its role and its number of tokens, a word with
+//! its vector's length, and the tokens.
 
-use rustc_hash::FxHashSet;
+use std::io;
 
-use crate::{
-    error::Result,
-    index::{
-        catalog::entry::{Entry, Flag},
-        fulltext::words,
-        library::{Library, PageId},
-        vocabulary::{self, Vocabulary},
-    },
-    model::{availability::Os, kind::Kind, markdown, page::Page},
-    text::one_line,
+use bytemuck::{Contiguous, Pod, Zeroable};
+
+use super::table::{Token, Vector, WIDTH};
+use crate::index::{
+    catalog::entry::EntryId,
+    store::pack::{Pack, Table},
 };
 
-const PAGE_TOKENS: usize = 48;
-const MEMBER_TOKENS: usize = 32;
-const SECTIONS_PER_ARTICLE: usize = 12;
-/// A member's own text is at least this long, in bytes, where it has a real discussion.
-const DISCUSSED: f32 = 500.0;
-
-pub struct Passage {
-    pub family: PageId,
-    pub is_phrase: bool,
-    pub text: String,
-    pub max_tokens: usize,
+pub(super) mod tables {
+    pub const PASSAGES: &str = "passages";
+    pub const RECORDS: &str = "records";
+    pub const SKETCHES: &str = "sketches";
+    pub const SKETCHED: &str = "sketched";
 }
 
-impl Passage {
-    /// Equal for passages of equal vectors.
-    pub fn hash(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64_with_seed(self.text.as_bytes(), self.max_tokens as u64)
+pub const NAME_TOKENS: usize = 16;
+/// A vector's length is stored in steps of this.
+const LENGTH_STEP: f32 = 1.0 / 256.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Contiguous)]
+#[repr(u16)]
+pub enum Role {
+    /// Its length is that of the page's name and summary together.
+    Summary,
+    /// The start of the discussion. Its length is that of name, summary and opening together.
+    Opening,
+    /// A heading and the start of its text. Its length is with the page's name.
+    Section,
+    /// One of the vocabulary's phrases.
+    Phrase,
+}
+
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    pub role: Role,
+    pub length: f32,
+    pub tokens: &'a [Token],
+}
+
+impl Passage<'_> {
+    pub(super) fn push_to(&self, record: &mut Vec<u16>) {
+        record.extend([(self.role as u16) << 8 | self.tokens.len() as u16, (self.length / LENGTH_STEP) as u16]);
+        record.extend_from_slice(bytemuck::cast_slice(self.tokens));
     }
 }
 
-/// In order of family.
-pub fn collect(library: &Library) -> Result<Vec<Passage>> {
-    let vocabulary = Vocabulary::built_in();
-    let (mut passages, mut phrased) = (Vec::new(), FxHashSet::default());
-    for id in library.ids() {
-        let entry = library.entry(id);
-        let has_passage = deserves_passage(id, entry, library);
-        if !has_passage && !entry.has(Flag::InVocabulary) {
-            continue;
-        }
-        let row = library.load(id)?;
-        let mut add = |text: String, is_phrase: bool, max_tokens: usize| {
-            passages.push(Passage { family: library.family(id), is_phrase, text, max_tokens });
-        };
-        for list in vocabulary
-            .lists_for(&row.uri)
-            .into_iter()
-            .filter(|list| phrased.insert((library.family(id), list.as_ptr())))
-        {
-            vocabulary::phrases(list).for_each(|phrase| add(phrase.to_owned(), true, PAGE_TOKENS));
-        }
-        if !has_passage {
-            continue;
-        }
-        let kind = entry.kind();
-        if kind.is_prose() || kind == Kind::Section {
-            add(format!("{}. {}", row.title, opening(&row.markdown, &row)), false, PAGE_TOKENS);
-            sections(&row).for_each(|text| add(text, false, PAGE_TOKENS));
-        } else {
-            let name = words::parts(&library.full_name(id)).collect::<Vec<_>>().join(" ");
-            let limit = if kind.is_type() { PAGE_TOKENS } else { MEMBER_TOKENS };
-            add(format!("{name}. {}", opening(&row.markdown, &row)), false, limit);
-        }
-    }
-    passages.sort_by_key(|passage| passage.family);
-    Ok(passages)
+pub(super) fn passages_in(mut record: &[u16]) -> impl Iterator<Item = Passage<'_>> {
+    std::iter::from_fn(move || {
+        let (&[head, length], rest) = record.split_first_chunk()?;
+        let tokens;
+        (tokens, record) = rest.split_at_checked(usize::from(head & 0xff))?;
+        let length = f32::from(length.max(1)) * LENGTH_STEP;
+        Some(Passage { role: Role::from_integer(head >> 8)?, length, tokens: bytemuck::cast_slice(tokens) })
+    })
 }
 
-fn deserves_passage(id: PageId, entry: &Entry, library: &Library) -> bool {
-    let is_discussed = entry.log_length() >= DISCUSSED.ln();
-    match entry.kind() {
-        Kind::MissingOwner => false,
-        _ if entry.has(Flag::ReleaseNotes) || entry.has(Flag::InheritedCopy) => false,
-        Kind::Section => !library.entry(library.page(id)).has(Flag::InheritedCopy) && is_discussed,
-        _ if library.family(id) != id => false,
-        _ if entry.has(Flag::InVocabulary) => true,
-        Kind::Article | Kind::Sample | Kind::Framework => true,
-        _ if !entry.has(Flag::HasSummary) || library.availability(id).deprecated_everywhere() => false,
-        Kind::Collection | Kind::Class | Kind::Protocol => true,
-        Kind::Type => entry.has(Flag::TopLevel) || is_discussed,
-        _ => is_discussed && library.availability(id).on(Os::DriverKit).is_none(),
-    }
+/// A vector's *sketch*: the sign of each of its values.
+pub type Sketch = [u64; WIDTH / 64];
+
+pub fn sketch_of(vector: &Vector) -> Sketch {
+    let signs = |values: &[f32; 64]| values.iter().rev().fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0));
+    std::array::from_fn(|word| signs(&vector.as_chunks().0[word]))
 }
 
-/// The first prose of `text`, from the summary on, without the parameter lists.
-fn opening(text: &str, row: &Page) -> String {
-    let summary = row.summary().unwrap_or("");
-    let prose = markdown::own_parts(text)
-        .filter(|(title, _)| !matches!(*title, "Parameters" | "Return Value" | "Details"))
-        .flat_map(|(_, part)| markdown::paragraphs(part))
-        .filter(|paragraph| {
-            markdown::is_prose(paragraph) && (*paragraph == summary || paragraph.ends_with(['.', ':']))
+/// Where a family's record starts. It ends where the next one starts.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct RecordPlace {
+    pub family: EntryId,
+    pub start: u32,
+}
+
+pub struct Passages {
+    words: Table<u16>,
+    /// In order of family.
+    records: Table<RecordPlace>,
+    /// Those of the passages that a search by meaning alone may find, and the family of each.
+    pub(super) sketches: Table<Sketch>,
+    pub(super) sketched: Table<EntryId>,
+}
+
+impl Passages {
+    pub fn open(pack: &Pack) -> io::Result<Self> {
+        Ok(Self {
+            words: pack.table(tables::PASSAGES)?,
+            records: pack.table(tables::RECORDS)?,
+            sketches: pack.table(tables::SKETCHES)?,
+            sketched: pack.table(tables::SKETCHED)?,
+        })
+    }
+
+    pub fn of(&self, family: EntryId) -> impl Iterator<Item = Passage<'_>> {
+        let record = self.records.binary_search_by_key(&family, |record| record.family).map_or(&[][..], |at| {
+            let end = self.records.get(at + 1).map_or(self.words.len(), |next| next.start as usize);
+            &self.words[self.records[at].start as usize..end]
         });
-    one_line(&prose.take(4).collect::<Vec<_>>().join(" ").replace('`', ""), 500)
-}
+        passages_in(record)
+    }
 
-fn sections(row: &Page) -> impl Iterator<Item = String> {
-    let headed = markdown::own_parts(&row.markdown).flat_map(|(_, part)| {
-        let sections = markdown::sections(part).into_iter().filter(|(heading, _)| heading.title != "Overview");
-        sections
-            .filter(|(heading, _)| matches!(heading.level, 2 | 3))
-            .map(move |(heading, range)| (heading.title, &part[range]))
-    });
-    headed.take(SECTIONS_PER_ARTICLE).map(|(heading, text)| format!("{}: {heading}. {}", row.title, opening(text, row)))
+    pub fn sketches_of(&self, family: EntryId) -> &[Sketch] {
+        let start = self.sketched.partition_point(|&other| other < family);
+        &self.sketches[start..][..self.sketched[start..].iter().take_while(|&&other| other == family).count()]
+    }
+
+    pub fn vector_count(&self) -> usize {
+        self.sketches.len()
+    }
 }

@@ -22,6 +22,7 @@ use super::{
     library::{Library, PageId},
     store::pack::{Pack, Table},
 };
+use crate::text::fold;
 
 const DOCS_TABLE: &str = "docs";
 pub const MAX_TERMS: usize = 32;
@@ -38,18 +39,15 @@ pub enum Field {
     Summary,
     Body,
     /// All of a page's vocabulary phrases.
-    AllPhrases,
-    /// One phrase, in a document of its own.
-    Phrase,
+    Phrases,
 }
 
 impl Field {
-    pub const ALL: [Self; 6] = [Self::Title, Self::Context, Self::Summary, Self::Body, Self::AllPhrases, Self::Phrase];
-    pub const OF_PAGES: [Self; 5] = [Self::Title, Self::Context, Self::Summary, Self::Body, Self::AllPhrases];
+    pub const ALL: [Self; 5] = [Self::Title, Self::Context, Self::Summary, Self::Body, Self::Phrases];
 
     /// The length in terms at which a match counts in full, and how much length matters.
     fn typical_length(self) -> (f32, f32) {
-        [(4.0, 0.6), (4.0, 0.2), (10.0, 0.5), (150.0, 0.6), (22.0, 0.4), (4.5, 0.75)][self as usize]
+        [(4.0, 0.6), (4.0, 0.2), (10.0, 0.5), (150.0, 0.6), (30.0, 0.4)][self as usize]
     }
 }
 
@@ -82,7 +80,7 @@ impl StoredDoc {
     }
 }
 
-/// A page, a section or a phrase that matched.
+/// A page or a section that matched.
 #[derive(Clone, Copy, Debug)]
 pub struct Doc {
     pub entry: PageId,
@@ -99,6 +97,15 @@ pub struct Scores {
     /// The same, without its vocabulary phrases.
     pub own_coverage: f32,
     terms: u32,
+}
+
+impl Scores {
+    /// Raises each score to the other's, scaled, where that is higher.
+    pub fn keep_higher(&mut self, other: &Self, scale: f32) {
+        self.fields.iter_mut().zip(other.fields).for_each(|(own, other)| *own = own.max(scale * other));
+        self.coverage = self.coverage.max(scale * other.coverage);
+        self.own_coverage = self.own_coverage.max(scale * other.own_coverage);
+    }
 }
 
 /// A query term, looked up.
@@ -183,13 +190,19 @@ pub fn postings(library: &Library, term: &str) -> Postings {
     Postings { weight, documents, lists }
 }
 
-/// Visits every document that has one of the first [`MAX_TERMS`] terms in one of the fields.
-pub fn scan(library: &Library, terms: &[Postings], fields: &[Field], mut visit: impl FnMut(Doc, &Scores)) {
+/// How many pages' text has the word.
+pub fn pages_with(library: &Library, word: &str) -> u32 {
+    let folded = fold(word);
+    postings(library, &words::stem(&folded)).documents.max(postings(library, &folded).documents)
+}
+
+/// Visits every document that has one of the first [`MAX_TERMS`] terms .
+pub fn scan(library: &Library, terms: &[Postings], mut visit: impl FnMut(Doc, &Scores)) {
     let mut window = vec![Scores::default(); WINDOW];
     for (place, (part, segment, docs)) in segments(library).enumerate() {
         let mut cursors = Vec::new();
         for (term, postings) in terms.iter().take(MAX_TERMS).enumerate() {
-            for field in fields.iter().map(|&field| field as usize) {
+            for field in 0..FIELDS {
                 let (index, lengths) = &segment.fields[field];
                 let read = |info| index.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs).ok();
                 let Some(blocks) = postings.lists[place][field].as_ref().and_then(read) else { continue };
@@ -238,7 +251,7 @@ impl Cursor<'_> {
                 let gain = if scores.terms & self.term_bit == 0 { self.weight } else { 0.0 };
                 scores.coverage += gain;
                 // A term's cursors come in the order of the fields, the phrases last.
-                scores.own_coverage += if self.field < Field::AllPhrases as usize { gain } else { 0.0 };
+                scores.own_coverage += if self.field < Field::Phrases as usize { gain } else { 0.0 };
                 scores.terms |= self.term_bit;
                 touched[slot / 64] |= 1 << (slot % 64);
                 self.taken += 1;

@@ -1,9 +1,6 @@
-//! Feeds pages and phrases to tantivy.
+//! Feeds pages to tantivy.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use tantivy::{
     Directory, IndexSettings, IndexWriter, SegmentReader, TantivyDocument, TantivyError,
@@ -20,7 +17,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    index::{catalog::entry::EntryId, vocabulary},
+    index::{catalog::entry::EntryId, store::pack},
     model::{inline, markdown, page::Page, uri},
     parallel,
 };
@@ -77,17 +74,8 @@ impl TextWriter {
         doc.add_text(Field::Summary.into(), page.summary().unwrap_or(""));
         // The body starts past the summary and the declaration, which repeats the title.
         doc.add_text(Field::Body.into(), page.body());
-        phrase_lists.iter().for_each(|list| doc.add_text(Field::AllPhrases.into(), list));
+        phrase_lists.iter().for_each(|list| doc.add_text(Field::Phrases.into(), list));
         self.add(id, doc)
-    }
-
-    /// Each phrase is a document of its own too, so that a page can score its best one.
-    pub fn add_phrases(&mut self, id: EntryId, list: &str) -> Result<()> {
-        vocabulary::phrases(list).try_for_each(|phrase| {
-            let mut doc = TantivyDocument::new();
-            doc.add_text(Field::Phrase.into(), phrase);
-            self.add(id, doc)
-        })
     }
 
     pub fn commit(&mut self) -> Result<()> {
@@ -113,7 +101,7 @@ impl TextWriter {
                 directory.delete(&store).map_err(std::io::Error::other)?;
                 directory.open_write(&store)?.terminate()?;
             }
-            Ok(fs::write(folder.join(DOCS_TABLE), bytemuck::cast_slice(&docs))?)
+            Ok(pack::write_table(&folder, DOCS_TABLE, &docs)?)
         };
         finish().map_err(|cause| failed(&folder, &cause))
     }

@@ -3,8 +3,7 @@
 //! Only names of the form that this module makes are ever deleted.
 
 use std::{
-    fs::{self, File},
-    io::{self, Write},
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -36,11 +35,8 @@ pub struct Cache(pub PathBuf);
 
 impl Cache {
     pub fn shelf(&self, source: &Arc<dyn Source>) -> Shelf {
-        Shelf::new(self.folder_for(source.kind().name(), manifest::identity(&**source)), source.clone())
-    }
-
-    pub fn folder_for(&self, kind: &str, identity: u64) -> PathBuf {
-        self.0.join(format!("{PREFIX}{kind}-{identity:016x}"))
+        let (kind, identity) = (source.kind().name(), manifest::identity(&**source));
+        Shelf::new(self.0.join(format!("{PREFIX}{kind}-{identity:016x}")), source.clone())
     }
 
     /// Whether anything has ever been indexed here.
@@ -92,20 +88,4 @@ impl Cache {
             }
         }
     }
-}
-
-/// Writes `parts` to `draft`, then moves it over `path` in one step.
-pub fn replace(draft: &Path, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    let write = || {
-        let _ = fs::remove_file(draft);
-        let mut file = File::create(draft)?;
-        parts.iter().try_for_each(|part| file.write_all(part))?;
-        shelf::seal(&file)?;
-        fs::rename(draft, path)
-    };
-    let written = write();
-    if written.is_err() {
-        let _ = fs::remove_file(draft);
-    }
-    written
 }

@@ -99,3 +99,8 @@ impl AsRef<[u8]> for Table<u8> {
         self
     }
 }
+
+/// Writes a table among the files that a pack is made of.
+pub fn write_table<T: Pod>(folder: &Path, name: &str, records: &[T]) -> io::Result<()> {
+    std::fs::write(folder.join(name), bytemuck::cast_slice(records))
+}

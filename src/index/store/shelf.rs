@@ -250,7 +250,7 @@ pub(super) fn last_use(folder: &Path) -> Option<Duration> {
 }
 
 /// Makes the file read-only and durable.
-pub(super) fn seal(file: &File) -> io::Result<()> {
+fn seal(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(file.metadata()?.permissions().mode() & !0o222))?;
     file.sync_all()
 }

@@ -7,6 +7,7 @@ use super::{
     filter::{Filter, is_kind},
     hit::{self, Engine, Hit},
     snippet::{self, Snipper},
+    target_order::{self, Standing},
 };
 use crate::{
     error::Result,
@@ -69,7 +70,7 @@ pub fn bridge_hits(fragments: &[Fragment], query: &Query, local: Option<(&Librar
         }
         hits.push(Hit { score: fragment.score, source: Engine::Bridge, ..hit });
     }
-    hits.sort_by_key(|hit| hit.unavailable.is_some());
+    target_order::sink_ruled_out(&mut hits, Hit::standing);
     Ok(hits)
 }
 
@@ -105,8 +106,9 @@ fn unknown_page(fragment: &Fragment, page: &str, texts: &[String], query: &Query
 
 /// Fuses by reciprocal rank. Named pages stay first, and each engine's first hit stays among the first five.
 pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
+    let ruled_out = local.iter().take(SAFE_PLACES).find(|hit| hit.standing() == Standing::RuledOut);
     let leaders: Vec<String> =
-        [local.first(), bridge.first()].into_iter().flatten().map(|hit| hit.uri.clone()).collect();
+        [local.first(), bridge.first(), ruled_out].into_iter().flatten().map(|hit| hit.uri.clone()).collect();
     let share = |place: usize| (RANK_DAMPING + 1.0) / (RANK_DAMPING + 1.0 + place as f64) / 2.0;
     let mut fused: Vec<Hit> =
         local.into_iter().enumerate().map(|(place, hit)| Hit { score: share(place), ..hit }).collect();
@@ -119,15 +121,14 @@ pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
             None => fused.push(Hit { score: share(place), ..hit }),
         }
     }
-    let tier = |hit: &Hit| (!hit.is_named, !hit.is_named && hit.unavailable.is_some());
-    fused.sort_by(|a, b| {
-        tier(a).cmp(&tier(b)).then(if a.is_named { std::cmp::Ordering::Equal } else { b.score.total_cmp(&a.score) })
-    });
-    let is_leader = |hit: &Hit| leaders.contains(&hit.uri) && (hit.is_named || hit.unavailable.is_none());
+    let key = |hit: &Hit| if hit.is_named { f64::MAX } else { hit.score };
+    fused.sort_by(|a, b| key(b).total_cmp(&key(a)));
+    let is_leader = |hit: &Hit| leaders.contains(&hit.uri);
     while let Some(late) = fused.iter().rposition(is_leader).filter(|&late| late >= SAFE_PLACES) {
         let Some(displaced) = fused[..SAFE_PLACES].iter().rposition(|hit| !is_leader(hit)) else { break };
         fused[displaced..=late].rotate_right(1);
     }
+    target_order::sink_ruled_out(&mut fused, Hit::standing);
     let mut ceiling = 1.0f64;
     for hit in &mut fused {
         ceiling = ceiling.min(if hit.is_named { 1.0 } else { hit.score });

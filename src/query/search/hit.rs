@@ -1,9 +1,10 @@
 //! Search results, and the bounds that they keep.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::snippet::Snipper;
+use super::{snippet::Snipper, target_order::Standing};
 use crate::{
     error::Result,
     index::library::{Library, PageId},
@@ -69,9 +70,19 @@ pub struct Hit {
     pub truncated: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contents: Option<String>,
+    /// With `--explain`, what the ranking knew of it. A hit that was found by name alone has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub signals: Option<IndexMap<String, f64>>,
     /// The query asked for it by name, so nothing moves it down.
     #[serde(skip)]
     pub is_named: bool,
+}
+
+impl Hit {
+    pub(super) fn standing(&self) -> Standing {
+        Standing::of(self.is_named, self.unavailable.is_some())
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

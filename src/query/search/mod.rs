@@ -2,20 +2,32 @@
 
 pub mod filter;
 pub mod fusion;
+mod gather;
 pub mod hit;
-pub mod picks;
-pub mod rank;
-pub mod snippet;
+mod meaning;
+mod picks;
+mod question;
+mod rank;
+mod respell;
+mod scorer;
+pub mod signals;
+mod snippet;
+mod stand_in;
+mod target_order;
+mod terms;
 #[cfg(test)]
 mod tests;
-pub mod weights;
 
 use self::{
     filter::Filter,
+    gather::{Candidate, Gathering},
     hit::{Hit, Mode, Results},
     picks::{Pick, Picks},
-    rank::{Candidate, QueryTerm, Ranking},
+    question::Question,
+    rank::Ranked,
+    signals::when,
     snippet::Snipper,
+    terms::QueryTerm,
 };
 use crate::{
     error::{Error, Result},
@@ -39,6 +51,8 @@ const CLOSE_NAMESAKES: usize = 2;
 const UNLIKELY: f32 = 7.0;
 /// A type whose name is in more pages than this, such as `Data`, is followed by its members and not by those pages.
 const EVERYDAY_PAGES: u32 = 10_000;
+/// Off the rough score of a page that speaks of a name.
+const DEPRECATION_COST: f32 = 2.0;
 
 /// The `score` that a reply shows for each way in which a hit was found.
 mod shown {
@@ -66,6 +80,8 @@ pub struct Query {
     /// The characters of full text that the hits share; `None` gives each whole.
     pub full_text_chars: Option<usize>,
     pub target: Target,
+    /// Give each hit its signals.
+    pub explain: bool,
 }
 
 impl Query {
@@ -105,11 +121,11 @@ pub fn plan(library: &Library, query: &Query) -> Result<Plan> {
     Ok(Plan { reading: reading::read(library, &query.text, filter.narrows())?, filter })
 }
 
-/// The scored candidates for a question, as a search would rank them.
-pub fn candidates(library: &Library, query: &Query, plan: &Plan, terms: &[QueryTerm]) -> Vec<Candidate> {
-    // A lone letter means nothing to the model.
-    let question = Some(query.text.as_str()).filter(|text| !plan.reading.is_lookup && text.trim().len() > 1);
-    Ranking { library, reading: &plan.reading, filter: &plan.filter, terms, question, limit: query.limit }.run()
+/// The query as a question, and its candidates, the best first.
+pub fn ranked(library: &Library, query: &Query, plan: &Plan) -> (Question, Vec<Ranked>) {
+    let question = Question::read(library, &query.text, &plan.reading);
+    let ranked = rank::rank(&Gathering { library, question: &question, filter: &plan.filter, limit: query.limit });
+    (question, ranked)
 }
 
 pub fn answer(library: &Library, query: &Query, plan: &Plan) -> Result<Results> {
@@ -122,18 +138,24 @@ pub fn hits(library: &Library, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
     let mut picks = Picks::new(library, filter, query.limit);
     let confidence = if reading.missing.is_empty() { shown::NAMED } else { shown::GUESSED };
     reading.names.iter().for_each(|matches| picks.add_first(matches, confidence));
-    let mut snipper = Snipper::default();
+    let (mut snipper, mut candidates) = (Snipper::default(), Vec::new());
     if reading.only_names {
         fill_name_search(library, query, reading, &mut picks);
     } else {
-        let terms = rank::terms(library, &query.text, reading.is_lookup);
-        let candidates = candidates(library, query, plan, &terms);
+        let question;
+        (question, candidates) = ranked(library, query, plan);
+        stand_in::promote(library, filter, &mut candidates);
         let top = candidates.first().map_or(0.0, |best| best.score);
         for found in &candidates {
-            picks.add(found.entry, shown::BEST_RANKED * ((found.score - top) / shown::FALLOFF).exp(), false);
+            picks.add_usable_overload(found.entry, shown::BEST_RANKED * ((found.score - top) / shown::FALLOFF).exp());
         }
-        snipper = Snipper::new(&terms);
+        reading.subjects.first().into_iter().for_each(|&subject| picks.keep_in_sight(subject));
+        snipper = Snipper::new(&question.terms);
     }
+    let signals = |pick: &Pick| {
+        let found = candidates.iter().find(|found| found.family == library.family(pick.entry));
+        found.map(|found| found.signals.by_name()).unwrap_or_default()
+    };
     let mut ceiling = 1.0f32;
     let hit = |pick: &Pick| {
         ceiling = ceiling.min(pick.score);
@@ -141,6 +163,7 @@ pub fn hits(library: &Library, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
         Ok(Hit {
             score,
             is_named: pick.is_named,
+            signals: query.explain.then(|| signals(pick)),
             ..hit::hit(library, pick.entry, &snipper, &filter.target, query.full_text)?
         })
     };
@@ -167,7 +190,7 @@ fn fill_name_search(library: &Library, query: &Query, reading: &Reading, picks: 
         let is_everyday_word = matches!(&terms[..], [term] if term.postings.documents > EVERYDAY_PAGES);
         match first.filter(|&id| is_everyday_word && library.entry(id).has_members() && !picks.filter.narrows()) {
             Some(owner) => picks.add_main_members(owner, shown::ABOUT_THE_NAME),
-            None => picks.fill(pages_about(library, first, &terms, picks.filter, query.limit), shown::ABOUT_THE_NAME),
+            None => picks.fill(pages_about(library, first, terms, picks.filter, query.limit), shown::ABOUT_THE_NAME),
         }
     }
     picks.add_namesakes(names, f32::MAX, usize::MAX, shown::UNLIKELY_NAMESAKE);
@@ -177,25 +200,29 @@ fn fill_name_search(library: &Library, query: &Query, reading: &Reading, picks: 
 fn pages_about(
     library: &Library,
     named: Option<PageId>,
-    terms: &[QueryTerm],
+    terms: Vec<QueryTerm>,
     filter: &Filter,
     limit: usize,
 ) -> Vec<PageId> {
-    let reading = &Reading {
-        is_lookup: true,
-        hinted_types: named.into_iter().collect(),
+    let question = &Question {
+        terms,
+        lineage: named.map(|id| (id, 0)).into_iter().collect(),
         frameworks: named.map(|id| library.framework_id(id)).into_iter().collect(),
-        ..Reading::default()
+        ..Question::default()
     };
-    let ranking = Ranking { library, reading, filter, terms, question: None, limit };
-    ranking.run().iter().map(|found| found.entry).collect()
+    let mut found = Gathering { library, question, filter, limit }.run();
+    let score = |found: &Candidate| {
+        found.rough_score - when(library.availability(found.family).deprecated_everywhere(), DEPRECATION_COST)
+    };
+    found.sort_by(|a, b| score(b).total_cmp(&score(a)));
+    found.iter().map(|found| found.entry).collect()
 }
 
 /// The names as whole terms, whose lists are short. Where none was found, the query's words.
 fn terms_of_names(library: &Library, query: &Query, reading: &Reading, filter: &Filter) -> Vec<QueryTerm> {
     let is_found = |matches: &Vec<Match>| matches.iter().any(|found| filter.allows(library, found.id));
     if !reading.names.iter().any(is_found) {
-        return rank::terms(library, &query.text, true);
+        return terms::of(library, &query.text, terms::FILLING_BUDGET);
     }
     let term = |id: PageId| {
         // Pages speak of an initializer by its type.

@@ -1,6 +1,9 @@
 //! A search's results so far, one to a family.
 
-use super::filter::Filter;
+use super::{
+    filter::Filter,
+    target_order::{self, KEPT_WITHIN, Standing},
+};
 use crate::{
     index::{
         catalog::entry::Flag,
@@ -35,10 +38,12 @@ impl<'a> Picks<'a> {
         Self { library, filter, picks: Vec::new(), room }
     }
 
-    /// In order, with what the target cannot use last, unless the query names it.
+    /// In the order for the target.
     pub fn finish(mut self) -> Vec<Pick> {
         let library = self.library;
-        self.picks.sort_by_key(|pick| !pick.is_named && self.filter.rules_out(library, library.page(pick.entry)));
+        let standing =
+            |pick: &Pick| Standing::of(pick.is_named, self.filter.rules_out(library, library.page(pick.entry)));
+        target_order::sink_ruled_out(&mut self.picks, standing);
         self.picks
     }
 
@@ -60,6 +65,30 @@ impl<'a> Picks<'a> {
             self.picks.push(Pick { entry, score, is_named });
         }
         is_new
+    }
+
+    /// Adds a ranked page or, where the target rules that out, an overload of it that the target can use.
+    pub fn add_usable_overload(&mut self, entry: PageId, score: f32) {
+        let (library, filter) = (self.library, self.filter);
+        let usable = || {
+            let mut members = library.members(library.owner(entry)?);
+            members.find(|&other| library.family(other) == library.family(entry) && !filter.rules_out(library, other))
+        };
+        let is_ruled_out = !self.is_full() && filter.rules_out(library, entry);
+        self.add(is_ruled_out.then(usable).flatten().unwrap_or(entry), score, false);
+    }
+
+    /// Makes sure that a page which the query names is among the first five, whatever the target.
+    pub fn keep_in_sight(&mut self, page: PageId) {
+        let library = self.library;
+        if !self.filter.allows(library, page) {
+            return;
+        }
+        let place = self.picks.iter().position(|pick| library.family(pick.entry) == library.family(page));
+        let pick = place.map_or(Pick { entry: page, score: 1.0, is_named: false }, |place| self.picks.remove(place));
+        let place = place.unwrap_or(self.picks.len()).min(KEPT_WITHIN - 1);
+        let is_named = pick.is_named || place == 0 || self.filter.rules_out(library, page);
+        self.picks.insert(place, Pick { is_named, ..pick });
     }
 
     /// Adds pages that the query does not name, while there is room.

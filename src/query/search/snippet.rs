@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::rank::QueryTerm;
+use super::terms::QueryTerm;
 use crate::model::{inline, markdown, page::Page};
 
 /// How much of a very long page is searched for its sentence.

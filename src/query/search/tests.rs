@@ -24,23 +24,30 @@ Boils water.
 Sounds a shrill note.
 @@ Kit/Kettle/whistle(_:times:) | whistle(_:times:) | Instance Method | iOS 13
 Sounds a shrill note again.
+@@ Kit/Lens | Lens | Class | iOS 13
+Captures still photos with the camera.
 ";
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| fixture::library(&[PAGES]));
 
 fn ask(text: &str) -> Vec<Hit> {
-    let query = Query { text: text.into(), frameworks: vec!["Kit".into()], limit: 10, ..Query::default() };
+    let query =
+        Query { text: text.into(), frameworks: vec!["Kit".into()], limit: 10, explain: true, ..Query::default() };
     hits(&LIBRARY, &query, &plan(&LIBRARY, &query).unwrap()).unwrap()
 }
 
 #[track_caller]
-fn check(text: &str, expected: &[&str]) {
-    assert_eq!(ask(text).iter().map(|hit| hit.title.as_str()).collect::<Vec<_>>(), expected, "{text}");
+fn starts(text: &str, expected: &[&str]) {
+    assert_eq!(
+        ask(text).iter().take(expected.len()).map(|hit| hit.title.as_str()).collect::<Vec<_>>(),
+        expected,
+        "{text}"
+    );
 }
 
 #[test]
 fn a_section_finds_its_page_and_gives_a_plain_sentence() {
-    check("rinse with vinegar", &["Kettle"]);
+    starts("rinse with vinegar", &["Kettle"]);
     assert_eq!(
         ask("rinse with vinegar")[0].snippet,
         "Boils water. Rinse it with vinegar once a month, as the leaflet says."
@@ -49,12 +56,26 @@ fn a_section_finds_its_page_and_gives_a_plain_sentence() {
 
 #[test]
 fn a_list_of_links_is_no_evidence_for_its_page() {
-    check("steep some oolong", &["Teapot"]);
+    starts("steep some oolong", &["Teapot"]);
+    let kettle = ask("steep some oolong").into_iter().find(|hit| hit.title == "Kettle");
+    assert!(kettle.and_then(|hit| hit.signals).is_none_or(|signals| !signals.contains_key("Coverage")));
 }
 
 #[test]
 fn a_deprecated_page_ranks_below_its_equal() {
-    check("boil some water", &["Kettle", "Urn"]);
+    starts("boil some water", &["Kettle", "Urn"]);
+}
+
+#[test]
+fn a_page_without_phrases_is_found_by_its_meaning() {
+    starts("take a picture", &["Lens"]);
+    assert!(!ask("take a picture")[0].signals.as_ref().unwrap().contains_key("Coverage"));
+}
+
+#[test]
+fn a_typo_in_a_sentence_is_mended() {
+    starts("capturing photographs with the camrea", &["Lens"]);
+    assert_eq!(ask("still images from a camrea")[0].signals, ask("still images from a camera")[0].signals);
 }
 
 #[test]

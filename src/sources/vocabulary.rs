@@ -1,6 +1,6 @@
 //! Everyday phrases for much-used APIs, built in from `vocabulary/`. They steer ranking and are never shown.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::LazyLock};
 
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
@@ -12,7 +12,12 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/vocabulary");
 pub struct Vocabulary(FxHashMap<&'static str, &'static str>);
 
 impl Vocabulary {
-    pub fn built_in() -> Self {
+    pub fn built_in() -> &'static Self {
+        static BUILT_IN: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::read);
+        &BUILT_IN
+    }
+
+    fn read() -> Self {
         let lines = FILES.files().filter_map(|file| file.contents_utf8()).flat_map(str::lines);
         Self(lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('\t')).collect())
     }
