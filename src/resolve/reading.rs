@@ -84,6 +84,9 @@ fn read_with(resolver: &mut Resolver, query: &str) -> Reading {
     let all = mention::mentions(query);
     let top: Vec<&Mention> = all.iter().filter(|mention| !mention.nested).collect();
     let mut reading = read_whole(resolver, &top).unwrap_or_else(|| read_parts(resolver, &top));
+    if !reading.only_names {
+        sentence::add_selector(resolver, query, &mut reading);
+    }
     if let Some(titled) = lookup::by_title(resolver, query, &top) {
         // A symbol or a framework of that very name stays ahead of an article.
         let is_exact =

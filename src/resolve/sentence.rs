@@ -6,7 +6,11 @@ use super::{
     mention::Mention,
     reading::{self, RESOLVED_MENTIONS, Reading},
 };
-use crate::{index::fulltext, model::availability::Os, text::fold};
+use crate::{
+    index::fulltext::{self, words},
+    model::availability::Os,
+    text::fold,
+};
 
 /// Names found above the ranked results.
 const PINNED_NAMES: usize = 4;
@@ -71,6 +75,20 @@ fn is_only_a_name(resolver: &Resolver, word: &str) -> bool {
         && word.bytes().all(|b| b.is_ascii_uppercase())
         && is_title()
         && fulltext::pages_with(resolver.library, word) <= RARE_PAGES
+}
+
+/// Puts first the method of a selector with several pieces, such as `setObject:forKey:`, which mentions cut apart.
+pub fn add_selector(resolver: &Resolver, sentence: &str, reading: &mut Reading) {
+    let words = sentence.split(|c: char| !words::is_word_char(c) && c != ':').map(|word| word.trim_end_matches(':'));
+    let is_selector =
+        |word: &&str| word.contains(':') && word.split(':').all(|piece| piece.starts_with(char::is_lowercase));
+    let mut methods =
+        words.filter(is_selector).take(PINNED_NAMES).map(|word| lookup::by_message(resolver, &format!("{word}:")));
+    if let Some(matches) = methods.find(|matches| !matches.is_empty()) {
+        reading.subjects.insert(0, matches[0].id);
+        reading.names.insert(0, matches);
+        reading.names_api = true;
+    }
 }
 
 fn is_framework_typo(resolver: &Resolver, word: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::index::{
 };
 
 /// How many passages the sketches' distance passes on to a finer score.
-const SHORTLIST: usize = 2000;
+const SHORTLIST: usize = 1500;
 
 /// The families of the nearest passages, with repeats and in no order, each with an estimate of its cosine.
 /// Where `is_allowed` is given, only such families are considered.
@@ -54,7 +54,7 @@ fn estimate(sketch: &Sketch, byte_scores: &[[f32; 256]]) -> f32 {
 
 /// The distance within which about [`SHORTLIST`] lie, judged from a sample. Past half the width, nothing is near.
 fn radius(distances: &[u8]) -> u8 {
-    let step = (distances.len() / (8 * SHORTLIST)).max(1);
+    let step = (distances.len() / (4 * SHORTLIST)).max(1);
     let mut histogram = [0; 256];
     distances.iter().step_by(step).for_each(|&distance| histogram[usize::from(distance)] += step);
     let (mut radius, mut within) = (0, histogram[0]);

@@ -1,55 +1,52 @@
 //! Compares one question with many texts, both as whole vectors and token by token.
 //!
-//! Each distinct token is compared once with the question's *lanes*: its few whole vectors, then its heaviest tokens.
+//! Each distinct token is compared once with the question's *lanes*: its few whole vectors, and its heaviest tokens.
 //! A text's dot product with a whole vector is then a sum over its tokens, since its own vector is.
 
 use multiversion::multiversion;
 
 use super::table::{self, ROWS, Token, Vector, WIDTH};
+use crate::sorted::set_bits;
 
-const LANES: usize = 16;
 /// How many whole vectors a question has.
 pub const WHOLES: usize = 3;
+const TOKEN_LANES: usize = 11;
+/// A whole vector is held in steps of its length over this.
+const WHOLE_STEPS: f32 = 8192.0;
+/// So many rows are fetched together, because waiting for memory would take longer than the arithmetic.
+const ROWS_AT_ONCE: usize = 32;
 
-/// A token's cosine with each lane.
-type Cosines = [f32; LANES];
+/// A direction, widened to make products twice as fast, and the factor that makes it a unit vector.
+type Lane = ([i16; WIDTH], f32);
 
 pub struct Probe {
-    /// Widened, which makes the products twice as fast.
-    lanes: Vec<([i16; WIDTH], f32)>,
+    lanes: Vec<Lane>,
     /// Each token lane's share of the question's weight.
-    shares: [f32; LANES],
-    /// By token, its place in `known`, counted from 1.
-    places: Vec<u16>,
-    known: Vec<Compared>,
+    shares: [f32; TOKEN_LANES],
 }
 
-struct Compared {
-    cosines: Cosines,
-    weight: f32,
-    /// With the nearest of the question's tokens.
-    nearest: f32,
-}
-
-/// How one text, or several together, compare with the question.
+/// How a token, a text or several texts compare with the question. It fills one cache line.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
 pub struct Likeness {
     /// Divided by the text's length, these are its cosines with the whole vectors.
     pub dots: [f32; WHOLES],
-    /// Each lane's nearest token.
-    best: Cosines,
     weight: f32,
     weight_asked_for: f32,
+    /// Each token lane's cosine with its nearest token.
+    best: [f32; TOKEN_LANES],
 }
 
 impl Likeness {
-    pub fn and(mut self, other: &Self) -> Self {
-        self.dots.iter_mut().zip(other.dots).for_each(|(dot, more)| *dot += more);
-        self.best.iter_mut().zip(other.best).for_each(|(best, other)| *best = best.max(other));
+    #[inline]
+    pub fn and(&self, other: &Self) -> Self {
+        // As `max`, but without its care for NaN, which would keep this from being one instruction.
+        let higher = |a: f32, b: f32| if a > b { a } else { b };
         Self {
+            dots: std::array::from_fn(|lane| self.dots[lane] + other.dots[lane]),
             weight: self.weight + other.weight,
             weight_asked_for: self.weight_asked_for + other.weight_asked_for,
-            ..self
+            best: std::array::from_fn(|lane| higher(self.best[lane], other.best[lane])),
         }
     }
 
@@ -64,36 +61,38 @@ impl Probe {
         let mut tokens = tokens.to_vec();
         tokens.sort_unstable_by(|a, b| b.weight().total_cmp(&a.weight()).then(a.cmp(b)));
         tokens.dedup();
-        tokens.truncate(LANES - WHOLES);
+        tokens.truncate(TOKEN_LANES);
         let total: f32 = tokens.iter().map(|token| token.weight()).sum();
-        let mut shares = [0.0; LANES];
-        shares[WHOLES..].iter_mut().zip(&tokens).for_each(|(share, token)| *share = token.weight() / total);
+        let shares = std::array::from_fn(|lane| tokens.get(lane).map_or(0.0, |token| token.weight() / total));
         let of_whole = |vector: &Vector| {
             let step = table::length(vector).max(f32::EPSILON) / WHOLE_STEPS;
             (vector.map(|value| (value / step) as i16), 1.0 / WHOLE_STEPS)
         };
         let of_token = |token: &Token| (token.direction().0.map(i16::from), token.direction().1);
-        let lanes = wholes.iter().map(of_whole).chain(tokens.iter().map(of_token)).collect();
-        Self { lanes, shares, places: vec![0; ROWS], known: Vec::with_capacity(2048) }
+        Self { lanes: wholes.iter().map(of_whole).chain(tokens.iter().map(of_token)).collect(), shares }
     }
 
-    pub fn compare(&mut self, tokens: &[Token]) -> Likeness {
-        let mut likeness = Likeness::default();
-        for &token in tokens {
-            let Compared { cosines, weight, nearest } = self.compared(token, LANES);
-            likeness.dots.iter_mut().zip(cosines).for_each(|(dot, cosine)| *dot += weight * cosine);
-            // As `max`, but without its care for NaN, which would keep this from being one instruction.
-            likeness.best = std::array::from_fn(|lane| {
-                if cosines[lane] > likeness.best[lane] { cosines[lane] } else { likeness.best[lane] }
-            });
-            likeness.weight += weight;
-            likeness.weight_asked_for += weight * nearest * nearest;
+    pub fn compare(&self, texts: &[&[Token]]) -> Vec<Likeness> {
+        let (mut rows, mut ends) = (Vec::with_capacity(16 * texts.len()), Vec::with_capacity(texts.len()));
+        for &text in texts {
+            rows.extend_from_slice(text);
+            rows.extend(table::couples(text));
+            ends.push(rows.len());
         }
-        for couple in table::couples(tokens) {
-            let Compared { cosines, weight, .. } = self.compared(couple, WHOLES);
-            likeness.dots.iter_mut().zip(cosines).for_each(|(dot, cosine)| *dot += weight * cosine);
-        }
-        likeness
+        // In the table's order, which is the quickest to read.
+        let mut is_used = [0u64; ROWS.div_ceil(64)];
+        rows.iter().for_each(|row| is_used[usize::from(row.0) / 64] |= 1 << (row.0 % 64));
+        let used: Vec<Token> = set_bits(&is_used).map(|row| Token(row as u16)).collect();
+        let mut places = vec![0u16; ROWS];
+        (0..).zip(&used).for_each(|(place, row)| places[usize::from(row.0)] = place);
+        let known = compare_rows(&used, &self.lanes);
+        let starts = [0].into_iter().chain(ends.iter().copied());
+        let of_text = |(start, &end): (usize, &usize)| {
+            rows[start..end]
+                .iter()
+                .fold(Likeness::default(), |sum, row| sum.and(&known[usize::from(places[usize::from(row.0)])]))
+        };
+        starts.zip(&ends).map(of_text).collect()
     }
 
     /// How much of the question the text has, from 0 to 1. A word that is only related counts for a part.
@@ -105,31 +104,56 @@ impl Probe {
     pub fn largest_gap(&self, likeness: &Likeness) -> f32 {
         self.shares.iter().zip(likeness.best).map(|(share, best)| share * (1.0 - best)).fold(0.0, f32::max)
     }
-
-    fn compared(&mut self, token: Token, most_lanes: usize) -> &Compared {
-        let place = &mut self.places[usize::from(token.0)];
-        if *place == 0 {
-            let cosines = cosines(token, &self.lanes[..most_lanes.min(self.lanes.len())]);
-            let nearest = cosines[WHOLES..].iter().copied().fold(0.0, f32::max);
-            self.known.push(Compared { cosines, weight: token.weight(), nearest });
-            *place = self.known.len() as u16;
-        }
-        &self.known[usize::from(*place) - 1]
-    }
 }
 
-/// A whole vector is held in steps of its length over this.
-const WHOLE_STEPS: f32 = 8192.0;
-
 #[multiversion(targets("x86_64+avx2"))]
-fn cosines(token: Token, lanes: &[([i16; WIDTH], f32)]) -> Cosines {
-    let (direction, scale) = token.direction();
-    let mut widened = [0i16; WIDTH];
-    widened.iter_mut().zip(direction).for_each(|(wide, &value)| *wide = value.into());
-    let mut cosines = [0.0; LANES];
-    for (cosine, (values, lane_scale)) in cosines.iter_mut().zip(lanes) {
-        let dot: i32 = values.iter().zip(&widened).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
-        *cosine = dot as f32 * scale * lane_scale;
+fn compare_rows(rows: &[Token], lanes: &[Lane]) -> Vec<Likeness> {
+    let mut known = Vec::with_capacity(rows.len());
+    let mut fetched = [([0i16; WIDTH], 0.0); ROWS_AT_ONCE];
+    for rows in rows.chunks(ROWS_AT_ONCE) {
+        for (row, (widened, scale)) in rows.iter().zip(&mut fetched) {
+            widened.iter_mut().zip(row.direction().0).for_each(|(wide, &value)| *wide = value.into());
+            *scale = row.direction().1;
+        }
+        for (row, (values, scale)) in rows.iter().zip(&fetched) {
+            let (weight, mut likeness) = (row.weight(), Likeness::default());
+            let cosine = |(lane, lane_scale): &Lane| {
+                let dot: i32 = lane.iter().zip(values).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+                dot as f32 * scale * lane_scale
+            };
+            for (dot, lane) in likeness.dots.iter_mut().zip(lanes) {
+                *dot = weight * cosine(lane);
+            }
+            if !row.is_couple() {
+                let mut nearest = 0.0f32;
+                for (best, lane) in likeness.best.iter_mut().zip(&lanes[WHOLES..]) {
+                    *best = cosine(lane);
+                    nearest = nearest.max(*best);
+                }
+                (likeness.weight, likeness.weight_asked_for) = (weight, weight * nearest * nearest);
+            }
+            known.push(likeness);
+        }
     }
-    cosines
+    known
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::embeddings::table::Tokenizer;
+
+    #[test]
+    fn sums_over_tokens_give_the_cosine_of_the_vectors() {
+        let [question, text, other] = ["hide the status bar", "a status bar that is hidden", "calendar"]
+            .map(|text| Tokenizer::default().tokens(text, 20));
+        assert!(table::couples(&text).next().is_some());
+        let (asked, said) = (table::vector_of(&question), table::vector_of(&text));
+        let dot: f32 = asked.iter().zip(said).map(|(a, b)| a * b).sum();
+        let probe = Probe::new(&[asked; WHOLES], &question);
+        let found = probe.compare(&[&other, &[], &text, &question]);
+        assert!((found[2].dots[0] - dot / table::length(&asked)).abs() < 0.01 * table::length(&said));
+        assert!((probe.answered(&found[3]) - 1.0).abs() < 0.01 && probe.answered(&found[0]) < 0.2);
+        assert_eq!(probe.answered(&found[1]), 0.0);
+    }
 }

@@ -5,10 +5,12 @@
 //! `table.bin` holds: each token's and couple's direction; each token's text, padded with zeros and in order; each
 //! token's and couple's weight and scale; where each token's couples start, and their second tokens; and two counts.
 
+use std::sync::LazyLock;
+
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{digest, index::fulltext::words, sorted::equal_range, text::fold};
 
@@ -49,13 +51,26 @@ fn factors() -> &'static [[f32; 2]] {
     bytemuck::cast_slice(&FILE.0[FACTORS_AT..COUPLES_AT])
 }
 
+/// By their first and second tokens.
+static COUPLES: LazyLock<FxHashMap<u32, Token>> = LazyLock::new(|| {
+    let (starts, seconds) = bytemuck::cast_slice::<u8, u16>(&FILE.0[COUPLES_AT..]).split_at(TOKENS + 1);
+    let mut couples = FxHashMap::with_capacity_and_hasher(ROWS - TOKENS, FxBuildHasher);
+    for (first, &[start, end]) in (0..).zip(starts.array_windows()) {
+        for place in start..end {
+            couples.insert(couple_key(first, seconds[usize::from(place)]), Token(TOKENS as u16 + place));
+        }
+    }
+    couples
+});
+
+fn couple_key(first: u16, second: u16) -> u32 {
+    u32::from(first) << 16 | u32::from(second)
+}
+
 /// The couples among a text's tokens.
 pub fn couples(tokens: &[Token]) -> impl Iterator<Item = Token> {
-    let (starts, seconds) = bytemuck::cast_slice::<u8, u16>(&FILE.0[COUPLES_AT..]).split_at(TOKENS + 1);
-    tokens.array_windows().filter_map(move |[first, second]| {
-        let [start, end] = [0, 1].map(|next| usize::from(starts[usize::from(first.0) + next]));
-        Some(Token((TOKENS + start + seconds[start..end].binary_search(&second.0).ok()?) as u16))
-    })
+    let couples = &*COUPLES;
+    tokens.array_windows().filter_map(|[first, second]| couples.get(&couple_key(first.0, second.0)).copied())
 }
 
 impl Token {
@@ -67,6 +82,10 @@ impl Token {
     /// Its direction, and the factor that makes that a unit vector.
     pub fn direction(self) -> (&'static [i8; WIDTH], f32) {
         (&directions()[usize::from(self.0)], factors()[usize::from(self.0)][1])
+    }
+
+    pub fn is_couple(self) -> bool {
+        usize::from(self.0) >= TOKENS
     }
 
     fn find(continues: bool, piece: &[u8]) -> Option<Self> {

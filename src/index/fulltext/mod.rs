@@ -22,7 +22,7 @@ use super::{
     library::{Library, PageId},
     store::pack::{Pack, Table},
 };
-use crate::text::fold;
+use crate::{sorted::set_bits, text::fold};
 
 const DOCS_TABLE: &str = "docs";
 pub const MAX_TERMS: usize = 32;
@@ -198,7 +198,7 @@ pub fn pages_with(library: &Library, word: &str) -> u32 {
 
 /// Visits every document that has one of the first [`MAX_TERMS`] terms .
 pub fn scan(library: &Library, terms: &[Postings], mut visit: impl FnMut(Doc, &Scores)) {
-    let mut window = vec![Scores::default(); WINDOW];
+    let (mut window, mut found) = (vec![Scores::default(); WINDOW], Vec::with_capacity(WINDOW));
     for (place, (part, segment, docs)) in segments(library).enumerate() {
         let mut cursors = Vec::new();
         for (term, postings) in terms.iter().take(MAX_TERMS).enumerate() {
@@ -215,13 +215,11 @@ pub fn scan(library: &Library, terms: &[Postings], mut visit: impl FnMut(Doc, &S
             for cursor in &mut cursors {
                 cursor.score_into(&mut window, &mut touched, start, &DAMPING[cursor.field]);
             }
-            for (word, mut bits) in touched.into_iter().enumerate() {
-                while bits != 0 {
-                    let slot = word * 64 + bits.trailing_zeros() as usize;
-                    visit(docs[start as usize + slot].in_part(part), &window[slot]);
-                    window[slot] = Scores::default();
-                    bits &= bits - 1;
-                }
+            // The documents are fetched in a loop of their own, where the waits for memory overlap.
+            set_bits(&touched).for_each(|slot| found.push((slot, docs[start as usize + slot])));
+            for (slot, doc) in found.drain(..) {
+                visit(doc.in_part(part), &window[slot]);
+                window[slot] = Scores::default();
             }
         }
     }

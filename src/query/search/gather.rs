@@ -3,16 +3,19 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{filter::Filter, question::Question, signals::when};
-use crate::index::{
-    catalog::entry::Flag,
-    embeddings::{nearest, table::Vector},
-    fulltext::{self, Doc, Postings, Scores},
-    library::{Library, PageId},
+use super::{filter::Filter, question::Question};
+use crate::{
+    index::{
+        catalog::entry::Flag,
+        embeddings::{nearest, table::Vector},
+        fulltext::{self, Doc, Postings, Scores},
+        library::{Library, PageId},
+    },
+    resolve::scores::when,
 };
 
-const FROM_TEXT: usize = 130;
-const FROM_VECTORS: usize = 110;
+const FROM_TEXT: usize = 100;
+const FROM_VECTORS: usize = 100;
 const FROM_MEMBERS: usize = 30;
 const MAX_MEMBERS_COMPARED: usize = 1500;
 
@@ -143,9 +146,9 @@ impl Gathering<'_> {
             if !is_pooled && score + most_nearness < floor {
                 return;
             }
-            let page = library.page(doc.entry);
-            let score = score + self.nearness(page);
-            if !is_pooled && score < floor || library.entry(page).has(Flag::InheritedCopy) || !self.allows(page) {
+            // Reading an entry is the costly step, so most questions leave it to the end.
+            let score = if most_nearness > 0.0 { score + self.nearness(doc.family) } else { score };
+            if !is_pooled && score < floor || self.filter.narrows() && !self.allows(library.page(doc.entry)) {
                 return;
             }
             if is_pooled { &mut of_pooled } else { &mut best }.push((score, doc, *found));
@@ -154,7 +157,9 @@ impl Gathering<'_> {
             }
         });
         keep_best(&mut best, wanted, |found| (found.0, found.1.entry));
-        for (score, doc, found) in best.into_iter().chain(of_pooled) {
+        let is_original =
+            |found: &(f32, Doc, Scores)| !library.entry(library.page(found.1.entry)).has(Flag::InheritedCopy);
+        for (score, doc, found) in best.into_iter().chain(of_pooled).filter(is_original) {
             let candidate = candidate_of(pool, doc.family);
             if (score, candidate.entry) > (candidate.rough_score, doc.entry) {
                 (candidate.rough_score, candidate.entry) = (score, doc.entry);

@@ -25,7 +25,6 @@ use self::{
     picks::{Pick, Picks},
     question::Question,
     rank::Ranked,
-    signals::when,
     snippet::Snipper,
     terms::QueryTerm,
 };
@@ -39,6 +38,7 @@ use crate::{
     resolve::{
         Match,
         reading::{self, Reading},
+        scores::when,
     },
     text::fold,
 };

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     gather::{Candidate, Gathering},
-    meaning::Meaning,
+    meaning,
     question::{Question, Toolkit},
     scorer,
-    signals::{Signal, Signals, when},
+    signals::{Signal, Signals},
 };
 use crate::{
     index::{
@@ -15,6 +15,7 @@ use crate::{
         library::{FrameworkId, Library, PageId},
     },
     model::{availability::Os, kind::Kind},
+    resolve::scores::when,
 };
 
 /// A first guess at a candidate's score, by which it lends belief to its relatives.
@@ -45,22 +46,24 @@ pub struct Ranked {
 /// The best first.
 pub fn rank(gathering: &Gathering) -> Vec<Ranked> {
     let Gathering { library, question, .. } = *gathering;
-    let (setting, mut meaning) = (Setting::new(library, question), Meaning::new(library, question));
+    let setting = Setting::new(library, question);
     let describe = |Candidate { entry, family, text, .. }| {
         let mut signals = Signals::default();
         let fields =
             [Signal::TitleWords, Signal::ContextWords, Signal::SummaryWords, Signal::BodyWords, Signal::PhraseWords];
         signals.set(fields.into_iter().zip(text.fields));
         signals.set([(Signal::Coverage, text.coverage), (Signal::OwnCoverage, text.own_coverage)]);
-        if let Some(meaning) = &mut meaning {
-            meaning.describe(family, &mut signals);
-        }
+
         describe_page(library, family, &mut signals);
         setting.describe(family, &mut signals);
-        let score = FIRST_GUESS.iter().map(|&(signal, weight)| weight * signals[signal]).sum();
-        Ranked { entry, family, signals, score }
+        Ranked { entry, family, signals, score: 0.0 }
     };
-    let mut ranked: Vec<Ranked> = gathering.run().into_iter().map(describe).filter(has_evidence).collect();
+    let mut ranked: Vec<Ranked> = gathering.run().into_iter().map(describe).collect();
+    meaning::describe(library, question, &mut ranked);
+    ranked.retain(has_evidence);
+    for Ranked { signals, score, .. } in &mut ranked {
+        *score = FIRST_GUESS.iter().map(|&(signal, weight)| weight * signals[signal]).sum();
+    }
     rate_relatives(library, &mut ranked);
     ranked.iter_mut().for_each(|candidate| candidate.score = scorer::score(&candidate.signals));
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));

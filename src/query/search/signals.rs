@@ -95,7 +95,3 @@ impl Signals {
         self.set(facts.into_iter().map(|(signal, holds)| (signal, f32::from(holds))));
     }
 }
-
-pub fn when(holds: bool, value: f32) -> f32 {
-    if holds { value } else { 0.0 }
-}

@@ -9,7 +9,7 @@ use crate::index::{
 };
 
 /// Terms are dropped, the commonest first, once their lists hold more documents than this.
-pub const QUESTION_BUDGET: u32 = 100_000;
+pub const QUESTION_BUDGET: u32 = 25_000;
 /// The same where names have settled the first hits, and text only fills the list.
 pub const FILLING_BUDGET: u32 = 15_000;
 /// A word inside an identifier counts for less than the word by itself.
