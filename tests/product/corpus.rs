@@ -327,8 +327,9 @@ fn a_members_search_has_none_of_its_copies() {
         let name = ROWS[uri][0].as_str().unwrap().split('(').next().unwrap();
         let reply = server.call("search_docs", json!({"query": format!(".{name}"), "mode": "offline"}));
         let own = server.call("search_docs", json!({"query": uri, "mode": "offline"}))["data"]["documents"][0].take();
-let is_same = |hit: &&Value| hit["title"] == own["title"] && hit["snippet"] == own["snippet"] && hit["snippet"] != "";
-assert!(reply["data"]["documents"].as_array().unwrap().iter().filter(is_same).count() <= 1, "{uri}");
+        let is_same =
+            |hit: &&Value| hit["title"] == own["title"] && hit["snippet"] == own["snippet"] && hit["snippet"] != "";
+        assert!(reply["data"]["documents"].as_array().unwrap().iter().filter(is_same).count() <= 1, "{uri}");
     }
 }
 
