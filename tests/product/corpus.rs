@@ -345,3 +345,27 @@ fn an_inherited_member_is_found_or_unknown_and_the_report_says_which() {
     assert_eq!(report["warnings"].as_array().unwrap().len(), usize::from(is_sparse()), "{report}");
     assert!(report["selfTest"]["foundFirst"].as_u64().unwrap() >= 190, "{report}");
 }
+
+#[test]
+#[ignore = "needs APPLE_DOCS_TEST_ASSET"]
+fn each_form_of_question_finds_its_page_among_real_rivals() {
+    let (_home, mut server) = serve();
+    for (query, target, page) in [
+        ("SwiftUI navigation", "none", "SwiftUI/NavigationStack"),
+        ("SwiftUI gestures", "none", "SwiftUI/Gestures"),
+        ("How do I hide a UIBarButtonItem", "none", "UIKit/UIBarButtonItem/isHidden"),
+        ("How do I hide a UIBarButtonItem", "none", "UIKit/UIBarButtonItem"),
+        ("make a UIImageView transparent", "none", "UIKit/UIView/alpha"),
+        (
+            "my cell calls presentViewController:animated:completion: twice",
+            "none",
+            "UIKit/UIViewController/present(_:animated:completion:)",
+        ),
+        ("share button", "iOS 15", "SwiftUI/ShareLink"),
+        ("share button", "iOS 15", "UIKit/UIActivityViewController"),
+    ] {
+        let arguments = json!({"query": query, "target": target, "limit": 5, "mode": "offline"});
+        let found = uris(&server.call("search_docs", arguments)["data"]);
+        assert!(found.contains(&format!("/documentation/{page}")), "{query}: {found:?}");
+    }
+}

@@ -14,7 +14,6 @@ mod http;
 mod layouts;
 mod lifetime;
 mod mcp;
-
 mod names;
 mod observing;
 mod pages;
