@@ -147,11 +147,13 @@ impl<'a> Picks<'a> {
     }
 }
 
-/// Whether one is a well-known copy of the other, or both are of a third.
+/// Whether one is a copy of the other, or both are of a third.
 fn are_twins(library: &Library, a: PageId, b: PageId) -> bool {
     // A page that cannot be read fails the search when its hit is made.
     let summary = |id: PageId| library.load(id).ok()?.summary().map(inline::plain);
-    [a, b].iter().any(|&id| library.entry(id).has(Flag::WellKnownCopy))
+    [a, b]
+        .iter()
+        .any(|&id| [Flag::WellKnownCopy, Flag::InheritedCopy].into_iter().any(|flag| library.entry(id).has(flag)))
         && library.title_bytes(a) == library.title_bytes(b)
         && summary(a) == summary(b)
 }
