@@ -14,8 +14,8 @@ use crate::{
     resolve::scores::when,
 };
 
-const FROM_TEXT: usize = 100;
-const FROM_VECTORS: usize = 100;
+const FROM_TEXT: usize = 80;
+const FROM_VECTORS: usize = 90;
 const FROM_MEMBERS: usize = 30;
 const MAX_MEMBERS_COMPARED: usize = 1500;
 
@@ -88,7 +88,7 @@ impl Gathering<'_> {
         let allows = |family: PageId| self.allows(family);
         let mut near = nearest::families(self.library, topic, self.filter.narrows().then_some(&allows));
         let wanted = FROM_VECTORS.max(self.limit);
-        keep_best(&mut near, 8 * wanted, |found| *found);
+        keep_best(&mut near, 6 * wanted, |found| *found);
         for (cosine, family) in &mut near {
             *cosine += rough::IN_COSINE * (self.nearness(*family) + rough::PRIOR * self.library.entry(*family).prior());
         }

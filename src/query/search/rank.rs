@@ -66,7 +66,8 @@ pub fn rank(gathering: &Gathering) -> Vec<Ranked> {
     }
     rate_relatives(library, &mut ranked);
     ranked.iter_mut().for_each(|candidate| candidate.score = scorer::score(&candidate.signals));
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    // Candidates are large, and this moves each only once.
+    ranked.sort_by_cached_key(|candidate| (-1e6 * candidate.score) as i64);
     ranked
 }
 
