@@ -8,7 +8,10 @@ use std::{
     io::{self, ErrorKind, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{Duration, Instant, SystemTime},
 };
 
@@ -129,7 +132,9 @@ impl Shelf {
     /// On APFS the copy is a clone, and takes no room.
     pub fn private_copy(&self, index: &Index) -> Result<Part, Unusable> {
         let mut manifest = index.manifest.clone();
-        let path = self.folder.join(format!("copy-{}", std::process::id()));
+        // Two copies of one name would garble each other, and the pack would be blamed.
+        static COPIES: AtomicU64 = AtomicU64::new(0);
+        let path = self.folder.join(format!("copy-{}-{}", std::process::id(), COPIES.fetch_add(1, Ordering::Relaxed)));
         let copied = fs::copy(self.folder.join(&manifest.pack.name), &path).and_then(|_| File::open(&path));
         let _ = fs::remove_file(&path);
         let file = copied?;
@@ -253,4 +258,20 @@ pub(super) fn last_use(folder: &Path) -> Option<Duration> {
 fn seal(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(file.metadata()?.permissions().mode() & !0o222))?;
     file.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{index::store::cache::Cache, parallel, sources::Sources};
+
+    #[test]
+    fn copies_made_at_once_are_all_sound() {
+        let folder = tempfile::tempdir().unwrap();
+        let shelf = Cache(folder.path().into()).shelf(&Sources::sample().all[0]);
+        let (part, _) = shelf.ensure(Scrutiny::Stamp, &|_| Ok(())).unwrap();
+        let copy_often = || (0..50).all(|_| shelf.private_copy(&part.index).is_ok());
+        assert_eq!(parallel::both(copy_often, copy_often), (true, true));
+        assert!(shelf.open(Scrutiny::Checksum).is_ok());
+    }
 }
