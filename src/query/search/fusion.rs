@@ -7,7 +7,7 @@ use super::{
     filter::{Filter, is_kind},
     hit::{self, Engine, Hit},
     snippet::{self, Snipper},
-    target_order::{self, Standing},
+    target_order::{self, KEPT_WITHIN, Standing},
 };
 use crate::{
     error::Result,
@@ -19,7 +19,6 @@ use crate::{
 
 /// Reciprocal rank fusion's constant: small, because both lists are short.
 const RANK_DAMPING: f64 = 10.0;
-const SAFE_PLACES: usize = 5;
 /// A fragment shorter than this is a stub, and no snippet.
 const STUB_BYTES: usize = 100;
 
@@ -106,7 +105,7 @@ fn unknown_page(fragment: &Fragment, page: &str, texts: &[String], query: &Query
 
 /// Fuses by reciprocal rank. Named pages stay first, and each engine's first hit stays among the first five.
 pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
-    let ruled_out = local.iter().take(SAFE_PLACES).find(|hit| hit.standing() == Standing::RuledOut);
+    let ruled_out = local.iter().take(KEPT_WITHIN).find(|hit| hit.standing() == Standing::RuledOut);
     let leaders: Vec<String> =
         [local.first(), bridge.first(), ruled_out].into_iter().flatten().map(|hit| hit.uri.clone()).collect();
     let share = |place: usize| (RANK_DAMPING + 1.0) / (RANK_DAMPING + 1.0 + place as f64) / 2.0;
@@ -124,8 +123,8 @@ pub fn fuse(local: Vec<Hit>, bridge: Vec<Hit>) -> Vec<Hit> {
     let key = |hit: &Hit| if hit.is_named { f64::MAX } else { hit.score };
     fused.sort_by(|a, b| key(b).total_cmp(&key(a)));
     let is_leader = |hit: &Hit| leaders.contains(&hit.uri);
-    while let Some(late) = fused.iter().rposition(is_leader).filter(|&late| late >= SAFE_PLACES) {
-        let Some(displaced) = fused[..SAFE_PLACES].iter().rposition(|hit| !is_leader(hit)) else { break };
+    while let Some(late) = fused.iter().rposition(is_leader).filter(|&late| late >= KEPT_WITHIN) {
+        let Some(displaced) = fused[..KEPT_WITHIN].iter().rposition(|hit| !is_leader(hit)) else { break };
         fused[displaced..=late].rotate_right(1);
     }
     target_order::sink_ruled_out(&mut fused, Hit::standing);

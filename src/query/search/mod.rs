@@ -106,12 +106,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn note(&self) -> Option<String> {
+        const INHERITED: &str =
+            "It may be inherited, as the type's supertypes are not listed; the hits are its namesakes on other types.";
         let names: Vec<String> = self.reading.missing.iter().take(3).map(|name| format!("`{name}`")).collect();
         (!names.is_empty()).then(|| {
-            let hits = if self.reading.may_be_inherited {
- "It may be inherited, as the type's supertypes are not listed; the hits are its namesakes on other types."
-} else { "The hits are other pages." };
-format!("No page in this documentation is named {}. {hits}", names.join(" or "))
+            let hits = if self.reading.may_be_inherited { INHERITED } else { "The hits are other pages." };
+            format!("No page in this documentation is named {}. {hits}", names.join(" or "))
         })
     }
 }
@@ -149,7 +149,9 @@ pub fn hits(library: &Library, query: &Query, plan: &Plan) -> Result<Vec<Hit>> {
         for found in &candidates {
             picks.add_usable_overload(found.entry, shown::BEST_RANKED * ((found.score - top) / shown::FALLOFF).exp());
         }
-        reading.subjects.first().into_iter().for_each(|&subject| picks.keep_in_sight(subject));
+        if let Some(&subject) = reading.subjects.first() {
+            picks.keep_in_sight(subject);
+        }
         snipper = Snipper::new(&question.terms);
     }
     let signals = |pick: &Pick| {

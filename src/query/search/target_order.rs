@@ -1,6 +1,6 @@
 //! The order of hits under a deployment target.
 
-/// The best page that the target rules out keeps its place if it is among this many.
+/// A hit that must stay in sight, such as the best that the target rules out, is kept among this many.
 pub const KEPT_WITHIN: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
